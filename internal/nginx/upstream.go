@@ -51,15 +51,20 @@ func (l *linker) upstream(u *model.Upstream, stream bool) *Upstream {
 	merged.ID = release.Digest([]byte(strings.Join(seq(u.Name, s.Namespace, s.Service, s.Host, strconv.Itoa(int(s.Port)), s.Selector,
 		model.Switch(s.UDP), model.Switch(stream), model.Switch(merged.Merged.ZoneSize > 0), model.Switch(l.large())), " ")))[:20]
 	if merged.alias = u.Name; l.large() && !stream {
-		merged.alias = merged.ID[:3] + "." + u.Name
+		merged.alias = prefixOf(merged.ID) + "." + u.Name
 	}
 	l.upstreams[key] = merged
 	l.plan.Upstreams = append(l.plan.Upstreams, merged)
 	return merged
 }
 
-// large releases get a prefix on each upstream's name. NGINX compares every name with
-// every other, which takes half of a reload unless they differ in the first byte.
+// prefixOf spreads names over lengths and first bytes. NGINX compares every upstream's name with
+// every other, three times, which takes half of a reload unless those tell them apart.
+func prefixOf(id string) string {
+	return id[:2+strings.IndexByte("0123456789abcdef", id[len(id)-1])]
+}
+
+// large releases get a prefix on each upstream's name.
 // Snippets may name an upstream, so with any the names stay.
 func (l *linker) large() bool {
 	if len(l.routes) > manyRoutes && l.first("large?") {
