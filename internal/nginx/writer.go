@@ -1,6 +1,7 @@
 package nginx
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gatewright/gatewright/internal/model"
@@ -82,6 +83,10 @@ func (w *writer) begin(name string, args []string) {
 }
 
 func (w *writer) indent() {
+	// Left to append, megabytes would grow by a quarter at a time.
+	if cap(w.text)-len(w.text) < 256 {
+		w.text = slices.Grow(w.text, len(w.text))
+	}
 	for range w.depth {
 		w.text = append(w.text, "    "...)
 	}
@@ -102,15 +107,27 @@ func (w *writer) words(words []string) {
 var quoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", "")
 
 func (w *writer) word(word string) {
-	if word != "" && !strings.ContainsFunc(word, needsQuotes) {
+	if !needsQuotes(word) {
 		w.text = append(w.text, word...)
 		return
 	}
 	w.text = append(append(append(w.text, '"'), quoting.Replace(word)...), '"')
 }
 
-func needsQuotes(c rune) bool {
-	return (c < 'a' || c > 'z') && (c < '0' || c > '9') && (c < 'A' || c > 'Z') && !strings.ContainsRune("_./:=@$*~^+,-![]%", c)
+var bare = func() (set [256]bool) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:=@$*~^+,-![]%") {
+		set[c] = true
+	}
+	return set
+}()
+
+func needsQuotes(word string) bool {
+	for i := range len(word) {
+		if !bare[word[i]] {
+			return true
+		}
+	}
+	return word == ""
 }
 
 // seq shortens the argument lists of blocks and conditions.

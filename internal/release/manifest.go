@@ -34,6 +34,8 @@ type Manifest struct {
 	Layers     map[string][]Shard `json:"layers"`
 	// Closed scopes answer 500, because a guard on them could not be written.
 	Closed []model.Scope `json:"closed,omitempty"`
+	// More says that the operator already has further changes, so a pod may wait for their manifest.
+	More bool `json:"more,omitempty"`
 }
 
 // Shard is some of a layer's items.

@@ -22,7 +22,8 @@ func (g *gateway) commit(ctx context.Context) error {
 	if len(g.awaited) > 0 || g.states[g.layers[0]].staged == nil {
 		return nil
 	}
-	next := &release.Manifest{Generation: g.object.Generation, Layers: map[string][]release.Shard{}}
+	routes := g.states[g.layers[0]].run
+	next := &release.Manifest{Generation: g.object.Generation, Layers: map[string][]release.Shard{}, More: routes.Stale()}
 	for l, state := range g.states {
 		shards := g.ledger.intact[l.Name]
 		if state.staged != nil {
@@ -40,7 +41,7 @@ func (g *gateway) commit(ctx context.Context) error {
 	var since time.Time
 	if wrote {
 		since = g.since
-		g.env.Landing.Committed(g.name, next.Sequence, !g.states[g.layers[0]].run.Stale())
+		g.env.Landing.Committed(g.name, next.Sequence, !next.More)
 	}
 	g.since = time.Time{}
 	g.report(since, err)
@@ -49,7 +50,7 @@ func (g *gateway) commit(ctx context.Context) error {
 		time.AfterFunc(time.Second, func() { g.enqueue(g.layers[0], g.name) })
 		return err
 	}
-	if g.states[g.layers[0]].run.Stale() {
+	if routes.Stale() {
 		g.enqueue(g.layers[0], g.name)
 	}
 	for l, state := range g.states {

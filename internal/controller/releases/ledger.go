@@ -123,7 +123,10 @@ func placesOf(shards []release.Shard) (places []place) {
 
 // commit writes next, unless it says the same as the committed manifest.
 func (l *ledger) commit(ctx context.Context, next *release.Manifest) (wrote bool, _ error) {
-	if next.Version, next.Sequence = release.Version, l.committed.Sequence; reflect.DeepEqual(next, l.committed) {
+	next.Version, next.Sequence = release.Version, l.committed.Sequence
+	// That more is to come is no news by itself. That nothing is, ends the pods' wait.
+	news := *next
+	if news.More = next.More && l.committed.More; reflect.DeepEqual(&news, l.committed) {
 		return false, nil
 	}
 	// The clock keeps the sequence growing when a manifest is lost.

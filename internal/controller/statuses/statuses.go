@@ -42,7 +42,7 @@ func Setup(mgr ctrl.Manager, env *loop.Env, api client.Client, kinds []layer.Kin
 	// Clients wait for a Gateway's address, which must not queue behind its thousands of routes.
 	queue.Urgent = func(ref model.Ref) bool { return ref.Kind == "Gateway" }
 	return builder.TypedControllerManagedBy[model.Ref](mgr).Named("status").WatchesRawSource(queue.Source()).
-		WithOptions(controller.TypedOptions[model.Ref]{MaxConcurrentReconciles: 6, UsePriorityQueue: new(true)}).Complete(newReconciler(env, api, kinds))
+		WithOptions(controller.TypedOptions[model.Ref]{MaxConcurrentReconciles: 12, UsePriorityQueue: new(true)}).Complete(newReconciler(env, api, kinds))
 }
 
 func newReconciler(env *loop.Env, api client.Client, kinds []layer.Kind) *Reconciler {

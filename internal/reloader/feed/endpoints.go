@@ -1,8 +1,6 @@
 package feed
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"sync"
 
@@ -15,7 +13,7 @@ type shard struct {
 	*feed
 	name   string
 	owners *owners
-	lines  map[[sha256.Size]byte]model.Source
+	lines  knownLines
 }
 
 // owners knows which shard last had each Source, should one ever move.
@@ -37,20 +35,17 @@ func (s *shard) read(part release.Part) error {
 	if err != nil {
 		return err
 	}
+	lines, err := s.lines.decode(text)
+	if err != nil {
+		return err
+	}
 	var changed []model.Endpoints
-	lines, fresh := make(map[[sha256.Size]byte]model.Source, len(s.lines)), map[model.Source]bool{}
-	for line := range bytes.Lines(text) {
-		sum := sha256.Sum256(line)
-		if source, known := s.lines[sum]; known {
-			lines[sum] = source
-			continue
-		}
-		items, err := release.Decode(line)
-		if err != nil {
-			return err
-		}
-		if endpoints := items[0].Endpoints; endpoints != nil {
-			lines[sum], fresh[endpoints.Source], changed = endpoints.Source, true, append(changed, *endpoints)
+	now, fresh := make(knownLines, len(lines)), map[model.Source]bool{}
+	for _, l := range lines {
+		if endpoints := l.item.Endpoints; endpoints != nil {
+			if now[l.sum] = l.item; s.lines[l.sum].Endpoints == nil {
+				fresh[endpoints.Source], changed = true, append(changed, *endpoints)
+			}
 		}
 	}
 
@@ -61,13 +56,14 @@ func (s *shard) read(part release.Part) error {
 		s.owners.shards[source] = s
 	}
 	var gone []model.Source
-	for sum, source := range s.lines {
-		if _, stays := lines[sum]; !stays && !fresh[source] && s.owners.shards[source] == s {
+	for sum, item := range s.lines {
+		source := item.Endpoints.Source
+		if _, stays := now[sum]; !stays && !fresh[source] && s.owners.shards[source] == s {
 			gone = append(gone, source)
 			delete(s.owners.shards, source)
 		}
 	}
 	s.pod.WithdrawEndpoints(gone)
-	s.lines = lines
+	s.lines = now
 	return nil
 }

@@ -61,7 +61,7 @@ func Run(ctx context.Context, api *API, name release.Name, pod Pod) {
 	})
 	// A pod must not turn ready before it has the endpoints that exist.
 	read.Wait()
-	(&releases{feed: f}).run(ctx, manifests)
+	(&releases{feed: f, outdated: knownLines{}}).run(ctx, manifests)
 }
 
 // follow calls take with each state of a ConfigMap, and read once it has seen the first, if there is any.

@@ -21,9 +21,19 @@ import (
 type releases struct {
 	*feed
 	applied string
-	// shards are by digest.
-	shards map[string][]model.Item
+	// took is how long the last release took to load.
+	took time.Duration
+	// shards are by digest, and outdated has the lines of those that a fetch is replacing.
+	shards   map[string][]line
+	outdated knownLines
 }
+
+// In a storm of changes a pod spends a fifth of its time on reloads, so the last change seldom finds one under way.
+const (
+	stormPause    = 4
+	minStormPause = 250 * time.Millisecond
+	maxStormPause = 5 * time.Second
+)
 
 func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 	var (
@@ -44,7 +54,7 @@ func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 			if overtaken != nil && older(object, overtaken) {
 				continue
 			}
-			overtaken = nil
+			object, overtaken = r.lastOfStorm(ctx, object, manifests), nil
 		case <-retry:
 			// A part that does not match was most likely overwritten for a later manifest.
 			if object, err = get[configMap](ctx, r.api, "configmaps", string(r.name)); err == nil {
@@ -65,6 +75,23 @@ func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 			r.report("release", err)
 		}
 	}
+}
+
+// lastOfStorm follows the manifests for as long as each says that more is to come, within a bound.
+func (r *releases) lastOfStorm(ctx context.Context, object *configMap, manifests <-chan *configMap) *configMap {
+	for bound := time.After(min(max(stormPause*r.took, minStormPause), maxStormPause)); r.applied != ""; {
+		if manifest, err := release.ParseManifest(object.Data[release.ManifestKey]); err != nil || !manifest.More {
+			break
+		}
+		select {
+		case object = <-manifests:
+		case <-bound:
+			return object
+		case <-ctx.Done():
+			return object
+		}
+	}
+	return object
 }
 
 func older(a, b *configMap) bool {
@@ -89,14 +116,16 @@ func (r *releases) apply(ctx context.Context, text string) error {
 	if err := r.fetch(ctx, shards); err != nil {
 		return err
 	}
-	lists := make([][]model.Item, len(shards))
-	for i, shard := range shards {
-		lists[i] = r.shards[shard.Digest]
+	var items []model.Item
+	for _, shard := range shards {
+		for _, l := range r.shards[shard.Digest] {
+			items = append(items, l.item)
+		}
 	}
 	fetched := time.Now()
-	status := r.pod.Apply(ctx, reloader.Release{Sequence: manifest.Sequence, Generation: manifest.Generation, Items: slices.Concat(lists...), Closed: manifest.Closed})
-	if r.applied = text; status.Error == "" {
-		slog.Info("Serving a release", "sequence", status.Sequence, "read", fetched.Sub(began).String(), "load", time.Since(fetched).String())
+	status := r.pod.Apply(ctx, reloader.Release{Sequence: manifest.Sequence, Generation: manifest.Generation, Items: items, Closed: manifest.Closed})
+	if r.applied, r.took = text, time.Since(fetched); status.Error == "" {
+		slog.Info("Serving a release", "sequence", status.Sequence, "read", fetched.Sub(began).String(), "load", r.took.String())
 	}
 	return nil
 }
@@ -109,25 +138,34 @@ func (r *releases) fetch(ctx context.Context, shards []release.Shard) error {
 	)
 	group.SetLimit(8)
 	cached := r.shards
-	r.shards = map[string][]model.Item{}
+	r.shards = map[string][]line{}
+	for digest, lines := range cached {
+		if !slices.ContainsFunc(shards, func(s release.Shard) bool { return s.Digest == digest }) {
+			r.outdated.add(lines)
+		}
+	}
 	for _, shard := range shards {
 		group.Go(func() (err error) {
-			items, found := cached[shard.Digest]
+			lines, found := cached[shard.Digest]
 			if !found {
-				if items, err = r.read(ctx, shard); err != nil {
+				if lines, err = r.read(ctx, shard); err != nil {
 					return err
 				}
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			r.shards[shard.Digest] = items
+			r.shards[shard.Digest] = lines
 			return nil
 		})
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	r.outdated = knownLines{}
+	return nil
 }
 
-func (r *releases) read(ctx context.Context, shard release.Shard) (_ []model.Item, err error) {
+func (r *releases) read(ctx context.Context, shard release.Shard) (_ []line, err error) {
 	parts := make([]release.Part, len(shard.Parts))
 	for i, name := range shard.Parts {
 		if parts[i], err = r.api.part(ctx, name, shard.Secret); err != nil {
@@ -138,5 +176,5 @@ func (r *releases) read(ctx context.Context, shard release.Shard) (_ []model.Ite
 	if err != nil || release.Digest(text) != shard.Digest {
 		return nil, fmt.Errorf("%s does not hold what the release's manifest says", strings.Join(shard.Parts, ", "))
 	}
-	return release.Decode(text)
+	return r.outdated.decode(text)
 }

@@ -48,6 +48,14 @@ func TestPauseGrowsWithTheMemoryHeld(t *testing.T) {
 	}
 }
 
+func TestPauseGrowsWithTheGenerationsHeld(t *testing.T) {
+	for generations, want := range map[int]time.Duration{1: 0, 8: 0, 36: maxPause / 2, maxGenerations: maxPause, 100: maxPause} {
+		if got := pauseAmong(generations); got != want {
+			t.Errorf("with %d generations, the pause is %v, want %v", generations, got, want)
+		}
+	}
+}
+
 func FuzzComplaint(f *testing.F) {
 	f.Add(`2027/01/02 09:00:00 [emerg] 7#7: unknown directive "x" in /etc/nginx.conf:12`, "more")
 	f.Fuzz(func(t *testing.T, first, second string) {

@@ -90,7 +90,7 @@ func (m *Master) bound(generations [][]int, lingering int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.pause = 0; lingering > 0 {
-		m.pause = pauseFor(sizes, budget)
+		m.pause = max(pauseFor(sizes, budget), pauseAmong(lingering))
 	}
 }
 
@@ -104,6 +104,12 @@ func pauseFor(sizes []int64, budget int64) time.Duration {
 		return 0
 	}
 	return time.Duration(float64(maxPause) * min(1, 2*float64(used)/float64(max(budget, 1))))
+}
+
+// pauseAmong is nothing for a few generations, and maxPause once the next would close streams.
+func pauseAmong(generations int) time.Duration {
+	const few = 8
+	return maxPause * time.Duration(max(0, min(generations, maxGenerations)-few)) / (maxGenerations - few)
 }
 
 // memoryBudget leaves room for the next reload, which needs about as much again as now serves.
