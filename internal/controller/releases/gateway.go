@@ -41,6 +41,7 @@ type gateway struct {
 	unconfirmed map[string]bool
 	// since is when the oldest uncommitted change was seen.
 	since time.Time
+	storm storm
 	// closed is set once the Gateway is gone.
 	closed bool
 }
@@ -67,7 +68,12 @@ func (r *Releases) newGateway(name types.NamespacedName) *gateway {
 }
 
 func (g *gateway) newRun(l *layer.Layer) *layer.Run {
-	return layer.NewRun(l, g.name, g.env.Store, g.env.Options, func() { g.enqueue(l, g.name) })
+	return layer.NewRun(l, g.name, g.env.Store, g.env.Options, func() {
+		if l == g.layers[0] {
+			g.storm.noteChange(time.Now())
+		}
+		g.enqueue(l, g.name)
+	})
 }
 
 func (g *gateway) reconcileRoutes(ctx context.Context) (gone bool, err error) {
@@ -83,6 +89,10 @@ func (g *gateway) reconcileRoutes(ctx context.Context) (gone bool, err error) {
 	}
 	// With layers awaited, the commit asks for another reconcile.
 	if g.ledger.committed != nil && (len(g.awaited) > 0 || routes.staged != nil && !routes.run.Stale()) {
+		return false, nil
+	}
+	if rest := g.storm.rest(time.Now()); rest > 0 {
+		time.AfterFunc(rest, func() { g.enqueue(l, g.name) })
 		return false, nil
 	}
 	built, err := g.build(l)

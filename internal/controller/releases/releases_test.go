@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -50,6 +51,8 @@ type cluster struct {
 	refuse  string
 	guarded []string
 	damaged bool
+	// meanwhile happens during the next write.
+	meanwhile func()
 }
 
 type noPods struct{}
@@ -63,6 +66,10 @@ func newCluster(t *testing.T) *cluster {
 		defer c.mu.Unlock()
 		if c.refuse != "" && strings.Contains(obj.GetName()+"$", c.refuse) {
 			return errors.New("exceeded quota")
+		}
+		if c.meanwhile != nil {
+			c.meanwhile()
+			c.meanwhile = nil
 		}
 		err := do()
 		if written := obj.GetLabels()[releases.LayerLabel]; written != "" && err == nil {
@@ -210,6 +217,32 @@ func TestEachChangeWritesItsOwnLayer(t *testing.T) {
 	c.expectWrites()
 	c.env.Store.Delete(&gatewayv1.HTTPRoute{}, types.NamespacedName{Namespace: "ns", Name: "new"})
 	c.expectWrites("routes", "manifest")
+}
+
+func TestAManifestSaysWhetherMoreIsToCome(t *testing.T) {
+	for change, meanwhile := range map[string]func(*cluster){
+		"another route":                func(c *cluster) { c.addRoute("b") },
+		"a change that alters nothing": func(c *cluster) { c.env.Store.Put(c.env.Store.PeekAll(&corev1.Service{}, "")[0]) },
+	} {
+		c := newCluster(t)
+		c.settle()
+		c.addRoute("a")
+		c.meanwhile = func() { meanwhile(c) }
+		for _, l := range catalog.Layers {
+			_ = c.releases.Reconcile(t.Context(), l, name)
+		}
+		if manifest, _ := c.read(c.Client); !manifest.More || !slices.Equal(c.routes(), []string{"a"}) {
+			t.Errorf("with %s on its way, %v are released as the last", change, c.routes())
+		}
+		err := wait.PollUntilContextTimeout(t.Context(), time.Millisecond, 20*time.Second, true, func(context.Context) (bool, error) {
+			c.settle()
+			manifest, _ := c.read(c.Client)
+			return !manifest.More, nil
+		})
+		if err != nil {
+			t.Errorf("after %s, the manifest goes on saying that more is to come", change)
+		}
+	}
 }
 
 func TestARouteWaitsForAGuardThatTheCacheLacks(t *testing.T) {
