@@ -2,6 +2,7 @@ package objects
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -15,6 +16,7 @@ type Root struct {
 	top     *Reader
 	changed func()
 	err     error
+	loads   loads
 }
 
 // Reader is one step of a computation. It remembers what the step read, and
@@ -48,8 +50,16 @@ func (s *Store) NewRoot(changed func()) *Root {
 // Run computes f, reusing the steps whose inputs have not changed. An error
 // means that an object could not be loaded, and the result must not be used.
 func Run[V any](root *Root, f func(*Reader) V) (V, error) {
-	root.err = nil
-	return compute(root.top, f), root.err
+	for {
+		root.err, root.loads = nil, loads{}
+		result := compute(root.top, f)
+		if root.err != nil || root.loads.putOff == nil {
+			return result, root.err
+		}
+		if err := root.store.fetchAll(root.loads.putOff); err != nil {
+			return result, err
+		}
+	}
 }
 
 // Stale says whether the last result of Run is outdated, or there is none.
@@ -172,7 +182,9 @@ func compute[V any](r *Reader, f func(*Reader) V) V {
 }
 
 func (r *Reader) fail(err error) {
-	r.root.err = err
+	if !errors.Is(err, errPutOff) {
+		r.root.err = err
+	}
 	r.root.store.mu.Lock()
 	defer r.root.store.mu.Unlock()
 	for step := r; step != nil; step = step.parent {

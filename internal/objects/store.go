@@ -168,18 +168,8 @@ func (r *Reader) get(t reflect.Type, name types.NamespacedName) (client.Object, 
 		}
 	}
 	r.read(input{of: k, scope: name.Namespace, name: name.Name})
-	announced := k.objects[name]
-	if k.load == nil || announced == nil {
+	if announced := k.objects[name]; k.load == nil || announced == nil {
 		return announced, nil
 	}
-	if obj := k.loaded[name]; obj != nil {
-		return obj, nil
-	}
-	s.mu.Unlock()
-	obj, err := k.load(name)
-	s.mu.Lock()
-	if obj != nil && k.objects[name] == announced {
-		k.loaded[name] = obj
-	}
-	return obj, err
+	return r.load(k, name)
 }
