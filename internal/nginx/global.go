@@ -29,7 +29,9 @@ func (l *linker) writeConf(w, servers, streams *writer) {
 	w.include(&l.main)
 	l.writeSettings(w, l.plan.Settings.Main, l.mainDefaults(), l.env.Main)
 	w.block("events", nil, func() {
-		l.writeSettings(w, l.plan.Settings.Events, []model.Directive{do("worker_connections", fmt.Sprint(cmp.Or(l.env.Connections, 16384)))})
+		// Each upstream in use keeps an idle connection.
+		connections := cmp.Or(l.env.Connections, 16384) + len(l.plan.Upstreams)/256*256
+		l.writeSettings(w, l.plan.Settings.Events, []model.Directive{do("worker_connections", fmt.Sprint(connections))})
 	})
 	w.block("http", nil, func() {
 		for _, section := range []*writer{defaults, &l.http, upstreams, servers, &l.exits} {

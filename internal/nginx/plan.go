@@ -36,7 +36,7 @@ type Env struct {
 	ZoneSizes map[string]int64
 	// Vacant is a loopback address at which NGINX answers 503 for upstreams with no peers.
 	Vacant netip.AddrPort
-	// Connections is how many a worker can hold, unless the Settings say.
+	// Connections is how many a worker can hold besides one for each upstream, unless the Settings say.
 	Connections int
 	// Resolver is the arguments of the resolver directive, and ResolverTimeout its timeout.
 	Resolver        []string

@@ -32,7 +32,7 @@ type releases struct {
 const (
 	stormPause    = 4
 	minStormPause = 250 * time.Millisecond
-	maxStormPause = 5 * time.Second
+	maxStormPause = 10 * time.Second
 )
 
 func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {

@@ -24,7 +24,7 @@ func TestAStormIsWaitedOut(t *testing.T) {
 		"a lone change":          {releases{applied: "any", took: time.Second}, 0, 0, 0},
 		"a storm that ends":      {releases{applied: "any", took: time.Second}, 9, 9, 9 * gap},
 		"a storm that does not":  {releases{applied: "any", took: time.Second}, 1000, 57, 4 * time.Second},
-		"a slow pod":             {releases{applied: "any", took: time.Minute}, 1000, 71, maxStormPause},
+		"a slow pod":             {releases{applied: "any", took: time.Minute}, 1000, 142, maxStormPause},
 		"a pod that is starting": {releases{}, 9, 0, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/gatewright/gatewright/internal/model"
+	"github.com/gatewright/gatewright/internal/reloader"
 )
 
 func (p *pod) spread(host string, requests int) map[string]int {
@@ -211,6 +212,22 @@ func TestGrowingLargeFailsNoRequest(t *testing.T) {
 		if !strings.Contains(p.own(9113, "/metrics"), `backend="ns_r499_80"`) {
 			t.Error("the metrics lack the plain name")
 		}
+	}
+}
+
+func TestEveryUpstreamHasRoomForAnIdleConnection(t *testing.T) {
+	t.Parallel()
+	p := start(t, func(o *reloader.Options) { o.Workers = 1 })
+	var items []model.Item
+	for i := range 2200 {
+		name := fmt.Sprint("r", i)
+		p.endpoints(name, backend(i))
+		items = append(items, route(name, name))
+	}
+	p.apply(items...)
+	defer p.keepWorkers()()
+	for i := range items {
+		p.expect(fmt.Sprint("r", i), backend(i))
 	}
 }
 
