@@ -19,7 +19,9 @@ func TrimWhenIdle() {
 		metrics.Read(samples)
 		allocated, live := samples[0].Value.Uint64(), samples[1].Value.Uint64()
 		if allocated-last < quiet && allocated-trimmed > max(worthwhile, live/4) {
-			debug.FreeOSMemory()
+			if debug.FreeOSMemory(); trimmed == 0 {
+				releaseProgram()
+			}
 			trimmed = allocated
 		}
 		last = allocated
