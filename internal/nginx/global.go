@@ -16,10 +16,9 @@ import (
 var do = model.Do
 
 // writeConf puts the contexts together.
-func (l *linker) writeConf(w, servers, streams *writer) {
+func (l *linker) writeConf(w, defaults, servers, streams *writer) {
 	// These still declare things, so they come before the declarations are included.
-	defaults, upstreams, streamUpstreams := &writer{depth: 1}, &writer{depth: 1}, &writer{depth: 1}
-	l.writeHTTPDefaults(defaults)
+	upstreams, streamUpstreams := &writer{depth: 1}, &writer{depth: 1}
 	l.writeUpstreams(upstreams, streamUpstreams)
 
 	hasStream := streams.lines > 0

@@ -16,8 +16,9 @@ import (
 // linker holds the state of one Link. Servers are written first, and ask on the
 // way for the upstreams, variables and zones that they need.
 type linker struct {
-	env  *Env
-	plan *Plan
+	env   *Env
+	plan  *Plan
+	peers Peers
 
 	listeners []*model.Listener
 	routes    []*route
@@ -45,15 +46,20 @@ func Link(items []model.Item, closed []model.Scope, env *Env) *Plan {
 	for _, fragment := range l.fragments[model.GatewayScope] {
 		l.declareFor(fragment.Owner, &fragment.Behavior)
 	}
-	servers, streams := &writer{depth: 1}, &writer{depth: 1}
+	defaults, servers, streams := &writer{depth: 1}, &writer{depth: 1}, &writer{depth: 1}
 	for _, p := range ports {
 		l.writeServers(servers, p)
 		l.writeStreams(streams, p)
 	}
 	l.settleDoubts()
-	var conf writer
-	l.writeConf(&conf, servers, streams)
-	l.plan.Conf, l.plan.spans = conf.text, conf.spans
+	l.writeHTTPDefaults(defaults)
+	l.plan.finish = func(peers Peers) {
+		var conf writer
+		l.peers = peers
+		l.writeConf(&conf, defaults, servers, streams)
+		l.plan.Conf, l.plan.spans = conf.text, conf.spans
+	}
+	l.plan.finish(Peers{})
 	return l.plan
 }
 

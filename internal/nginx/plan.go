@@ -30,10 +30,6 @@ type Env struct {
 	Address string
 	// Main and HTTP are the reloader's own directives.
 	Main, HTTP []model.Directive
-	// Static are server lines for upstreams that NGINX has yet to resolve, and
-	// ZoneSizes raise the zones that are too small. Both are by Upstream.ID.
-	Static    map[string][]netip.AddrPort
-	ZoneSizes map[string]int64
 	// Vacant is a loopback address at which NGINX answers 503 for upstreams with no peers.
 	Vacant netip.AddrPort
 	// Connections is how many a worker can hold besides one for each upstream, unless the Settings say.
@@ -97,7 +93,22 @@ type Plan struct {
 
 	spans    []span
 	prefixed bool
+	finish   func(Peers)
 }
+
+// Peers is what the endpoints of a Plan's upstreams mean for its Conf, by Upstream.ID.
+type Peers struct {
+	// Static are server lines for upstreams that NGINX has yet to resolve.
+	Static map[string][]netip.AddrPort
+	// ZoneSizes raise the zones that are too small.
+	ZoneSizes map[string]int64
+}
+
+// Amend writes the upstreams of Conf again.
+func (p *Plan) Amend(peers Peers) { p.finish(peers) }
+
+// DropConf frees Conf, and all that it was made from.
+func (p *Plan) DropConf() { p.Conf, p.spans, p.finish = nil, nil, nil }
 
 // Upstream is a model.Upstream with its policies applied.
 type Upstream struct {

@@ -139,7 +139,7 @@ func (l *linker) writeUpstream(w *writer, u *Upstream) {
 	l.writeZone(w, u)
 	options := peerOptions(s)
 	w.do("server", append(seq(u.ID+"."+PeerDomain, "service="+PeerService, "resolve"), options...)...)
-	for _, peer := range l.env.Static[u.ID] {
+	for _, peer := range l.peers.Static[u.ID] {
 		w.do("server", append(seq(peer.String()), options...)...)
 	}
 	if u.Sticky != nil {
@@ -180,7 +180,7 @@ func defaultKeepAlive(upstreams int) string {
 }
 
 func (l *linker) writeZone(w *writer, u *Upstream) {
-	switch size := max(u.Merged.ZoneSize, l.env.ZoneSizes[u.ID]); {
+	switch size := max(u.Merged.ZoneSize, l.peers.ZoneSizes[u.ID]); {
 	case u.Merged.ZoneSize > 0 && u.Stream:
 		w.do("zone", u.Name+"_stream", model.FormatSize(size))
 	case u.Merged.ZoneSize > 0:

@@ -159,12 +159,11 @@ func (p *Pod) load(r *Release, mark int64) (*nginx.Plan, error) {
 		next.static, next.zones, next.names, next.since = live.static, live.zones, live.names, live.since
 	} else {
 		next.static, next.zones = p.staticFor(next, live), p.zonesFor(plan, live)
-		env.Static, env.ZoneSizes = next.static, grown(next.zones)
-		if len(env.Static)+len(env.ZoneSizes) > 0 {
-			plan = p.link(r, env)
+		if peers := (nginx.Peers{Static: next.static, ZoneSizes: grown(next.zones)}); len(peers.Static)+len(peers.ZoneSizes) > 0 {
+			plan.Amend(peers)
 		}
 		linked := time.Now()
-		if err := p.reload(next, live, plan.Conf); err != nil {
+		if err := p.reload(next, live); err != nil {
 			return plan, err
 		}
 		mark, next.since = 0, time.Now()
@@ -173,7 +172,7 @@ func (p *Pod) load(r *Release, mark int64) (*nginx.Plan, error) {
 			p.reviewIn(staticTime)
 		}
 	}
-	next.plan.Conf = nil
+	plan.DropConf()
 	p.table.Keep(plan.Upstreams)
 	p.live.Store(next)
 	p.within(patience, func(ctx context.Context) { _ = next.names.Await(ctx, mark) })
@@ -189,7 +188,7 @@ func (p *Pod) within(limit time.Duration, wait func(context.Context)) {
 }
 
 // reload hands NGINX a configuration, and starts it if live is nil.
-func (p *Pod) reload(next, live *loaded, conf []byte) (err error) {
+func (p *Pod) reload(next, live *loaded) (err error) {
 	ids := make([]string, len(next.plan.Upstreams))
 	for i, u := range next.plan.Upstreams {
 		ids[i] = u.ID
@@ -202,7 +201,7 @@ func (p *Pod) reload(next, live *loaded, conf []byte) (err error) {
 	if next.names, err = p.names.Open(ids, parent, slices.Collect(maps.Keys(grown(next.zones)))); err != nil {
 		return err
 	}
-	conf = bytes.ReplaceAll(conf, []byte("resolver "+resolverMark+";"), []byte("resolver "+strings.Join(next.names.Addresses(), " ")+";"))
+	conf := bytes.ReplaceAll(next.plan.Conf, []byte("resolver "+resolverMark+";"), []byte("resolver "+strings.Join(next.names.Addresses(), " ")+";"))
 
 	// The file is whole at all times, for whoever runs "nginx -T".
 	good, fresh := p.options.Conf+".good", p.options.Conf+".new"

@@ -194,6 +194,8 @@ func (b *bench) bulk() bool {
 }
 
 func (b *bench) atRest() {
+	// The programs give memory back once they are idle. Counted as idle work, that would be taken off each change's.
+	time.Sleep(5 * time.Second)
 	stop := stopwatch(b.meters)
 	time.Sleep(*idleFor)
 	used, wall := stop()
