@@ -201,7 +201,9 @@ func (p *Pod) reload(next, live *loaded) (err error) {
 	if next.names, err = p.names.Open(ids, parent, slices.Collect(maps.Keys(grown(next.zones)))); err != nil {
 		return err
 	}
-	conf := bytes.ReplaceAll(next.plan.Conf, []byte("resolver "+resolverMark+";"), []byte("resolver "+strings.Join(next.names.Addresses(), " ")+";"))
+	// Users' text has no line breaks, so it cannot be taken for the directive.
+	const directive = "\n    resolver "
+	conf := bytes.ReplaceAll(next.plan.Conf, []byte(directive+resolverMark+";"), []byte(directive+strings.Join(next.names.Addresses(), " ")+";"))
 
 	// The file is whole at all times, for whoever runs "nginx -T".
 	good, fresh := p.options.Conf+".good", p.options.Conf+".new"

@@ -231,6 +231,14 @@ func TestEveryUpstreamHasRoomForAnIdleConnection(t *testing.T) {
 	}
 }
 
+func TestTextThatLooksLikeTheResolverStaysText(t *testing.T) {
+	t.Parallel()
+	const text = "a\n    resolver 127.0.0.1:53;"
+	p := start(t)
+	p.apply(route("a", "a", func(r *model.Rule) { r.Actions = []model.Action{{Respond: &model.Response{Body: text}}} }))
+	p.expect("a", text)
+}
+
 // A full upstream finds no peer, as a worker does when another takes new endpoints under it.
 func TestOnlyARequestThatWasSentNowhereIsPassedOnAgain(t *testing.T) {
 	t.Parallel()
