@@ -18,7 +18,7 @@ func TrimWhenIdle() {
 	for range time.Tick(2 * time.Second) {
 		metrics.Read(samples)
 		allocated, live := samples[0].Value.Uint64(), samples[1].Value.Uint64()
-		if allocated-last < quiet && allocated-trimmed > max(worthwhile, live/4) {
+		if allocated-last < quiet && allocated-trimmed > max(worthwhile, live/3) {
 			if debug.FreeOSMemory(); trimmed == 0 {
 				releaseProgram()
 			}

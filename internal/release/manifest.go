@@ -88,8 +88,11 @@ func (n Name) All(maxParts map[string]int) []string {
 	return names
 }
 
-// Digest identifies some text.
-func Digest(text []byte) string {
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
+// Digest identifies some text, however it is cut into pieces.
+func Digest(text ...[]byte) string {
+	hash := sha256.New()
+	for _, piece := range text {
+		hash.Write(piece)
+	}
+	return hex.EncodeToString(hash.Sum(make([]byte, 0, sha256.Size))[:16])
 }

@@ -113,17 +113,20 @@ func (s *shards) spread(count int) {
 	}
 }
 
-func (s *shard) text() []byte {
-	lines := make([][]byte, 0, len(s.lines))
-	for _, key := range slices.Sorted(maps.Keys(s.lines)) {
-		lines = append(lines, s.lines[key].text)
+func (s *shard) sorted() [][]byte {
+	keys, lines := slices.AppendSeq(make([]string, 0, len(s.lines)), maps.Keys(s.lines)), make([][]byte, len(s.lines))
+	slices.Sort(keys)
+	for i, key := range keys {
+		lines[i] = s.lines[key].text
 	}
-	return bytes.Join(lines, nil)
+	return lines
 }
+
+func (s *shard) text() []byte { return bytes.Join(s.sorted(), nil) }
 
 func (s *shard) digest() string {
 	if s.cached == "" {
-		s.cached = release.Digest(s.text())
+		s.cached = release.Digest(s.sorted()...)
 	}
 	return s.cached
 }

@@ -103,6 +103,9 @@ func kindOf[R client.Object](example R, rules func(*lowering, R) []model.Rule, v
 			// A route is lowered again for a change to its own parents, and not for another's or a certificate's.
 			given := func(route R) basis {
 				b := basis{gateway: gw, parents: listeners.Own().Shape}
+				if len(listeners.Parents) == 1 {
+					return b
+				}
 				for _, ref := range view(route).spec.ParentRefs {
 					if parent := listeners.Parent(parentOf(route.GetNamespace(), ref)); parent != nil && parent != listeners.Own() {
 						b.parents += parent.Shape
