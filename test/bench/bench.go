@@ -161,13 +161,17 @@ func (b *bench) bulk() bool {
 		})
 		accepted = time.Since(start)
 	})
-	last := b.n - 1
+	var moving sync.WaitGroup
+	last, over := b.n-1, make(chan struct{})
+	moving.Go(func() { b.moveDuringStorm(over) })
 	parallel(1, last, b.createRoute)
 	b.createRoute(last)
 	wrote := time.Since(start)
 	lag, inTime := until(time.Now(), func() bool { return answers(b.route(last), backend(last)) })
 	b.routes, b.bulkLag = b.n, lag
 	b.putTime("bulk: last write to its answer", lag, inTime)
+	close(over)
+	moving.Wait()
 	next := 0
 	took, inTime := until(start, func() bool {
 		for next < b.n && answers(b.route(next), backend(next)) {

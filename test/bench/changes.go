@@ -2,7 +2,9 @@ package main
 
 import (
 	"crypto/tls"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -16,12 +18,37 @@ func (b *bench) addRoute() func() bool {
 	return func() bool { return answers(b.route(i), backend(i)) }
 }
 
-// moveEndpoint gives route 1 an address that was never used. The old one goes on answering.
-func (b *bench) moveEndpoint() func() bool {
-	ip := backend(b.services() + b.moves)
+func (b *bench) moveEndpoint() func() bool { return b.setEndpoint(1, b.unusedBackend()) }
+
+// unusedBackend was never an endpoint. The ones that were go on answering.
+func (b *bench) unusedBackend() string {
 	b.moves++
-	b.api.patch(b.slices()+"/s1", "{%s}", endpoints(ip))
-	return func() bool { return answers(b.route(1), ip) }
+	return backend(b.services() + b.moves)
+}
+
+func (b *bench) setEndpoint(route int, ip string) func() bool {
+	b.api.patch(fmt.Sprint(b.slices(), "/s", route), "{%s}", endpoints(ip))
+	return func() bool { return answers(b.route(route), ip) }
+}
+
+// moveDuringStorm times endpoint changes of route 0 until it is told to stop, and then puts the endpoint back.
+func (b *bench) moveDuringStorm(stop <-chan struct{}) {
+	var ms []float64
+	for {
+		select {
+		case <-time.After(1500 * time.Millisecond): // NGINX asks again a second after each answer
+			followed := b.setEndpoint(0, b.unusedBackend())
+			took, _ := until(time.Now(), followed)
+			ms = append(ms, took.Seconds()*1e3)
+		case <-stop:
+			if len(ms) > 0 {
+				await("the first endpoint", b.setEndpoint(0, backend(0)))
+				b.put("bulk: endpoint change meanwhile, p50 ms", median(ms))
+				b.put("bulk: endpoint change meanwhile, longest, ms", slices.Max(ms))
+			}
+			return
+		}
+	}
 }
 
 func (b *bench) routeChanges() {
