@@ -94,33 +94,3 @@ func (run *Run) Close() {
 	_, removed := run.outputs.Replace(nil)
 	run.store.Publish(nil, run.gateway.Topology(removed))
 }
-
-// Outputs is the last result of a Build or an Audit.
-type Outputs struct {
-	seenIn map[*Output]uint64
-	round  uint64
-}
-
-// Replace takes the next result and returns how it differs.
-func (o *Outputs) Replace(next []*Output) (added, removed []*Output) {
-	if o.seenIn == nil {
-		o.seenIn = map[*Output]uint64{}
-	}
-	o.round++
-	for _, output := range next {
-		if output == nil {
-			continue
-		}
-		if o.seenIn[output] == 0 {
-			added = append(added, output)
-		}
-		o.seenIn[output] = o.round
-	}
-	for output, round := range o.seenIn {
-		if round != o.round {
-			removed = append(removed, output)
-			delete(o.seenIn, output)
-		}
-	}
-	return added, removed
-}

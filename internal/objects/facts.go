@@ -1,5 +1,7 @@
 package objects
 
+import "slices"
+
 // Fact is something that one translation found and another reads, such as
 // which Services a Gateway's routes use.
 type Fact struct{ Topic, Key string }
@@ -20,17 +22,37 @@ func (s *Store) Publish(stated, withdrawn []Fact) {
 	}
 }
 
-func (s *Store) count(f Fact, by int) {
-	if s.facts[f.Topic] == nil {
-		s.facts[f.Topic] = map[string]int{}
+// topic keeps its keys in place, so that what is made from their list changes little.
+type topic struct {
+	keys  []string
+	facts map[string]statement
+}
+
+type statement struct{ times, at int32 }
+
+func (t *topic) count(key string, by int32) (before int32) {
+	was := t.facts[key]
+	now := statement{was.times + by, was.at}
+	if was.times == 0 {
+		now.at, t.keys = int32(len(t.keys)), append(t.keys, key)
 	}
-	topic := s.facts[f.Topic]
-	before := topic[f.Key]
-	if topic[f.Key] += by; topic[f.Key] == 0 {
-		delete(topic, f.Key)
+	if t.facts[key] = now; now.times == 0 {
+		last := t.keys[len(t.keys)-1]
+		t.keys[now.at], t.facts[last] = last, statement{t.facts[last].times, now.at}
+		t.keys = slices.Delete(t.keys, len(t.keys)-1, len(t.keys))
+		delete(t.facts, key)
 	}
-	if len(topic) == 0 {
-		delete(s.facts, f.Topic)
+	return was.times
+}
+
+func (s *Store) count(f Fact, by int32) {
+	t := s.topics[f.Topic]
+	if t.facts == nil {
+		t.facts = map[string]statement{}
+	}
+	before := t.count(f.Key, by)
+	if s.topics[f.Topic] = t; len(t.keys) == 0 {
+		delete(s.topics, f.Topic)
 	}
 	if before == 0 || before+by == 0 {
 		s.invalidate(input{scope: f.Topic, name: f.Key})
@@ -44,7 +66,7 @@ func Holds(r *Reader, f Fact) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r.read(input{scope: f.Topic, name: f.Key})
-	return s.facts[f.Topic][f.Key] > 0
+	return s.topics[f.Topic].facts[f.Key].times > 0
 }
 
 // Facts lists the keys of a topic, in no order.
@@ -53,9 +75,5 @@ func Facts(r *Reader, topic string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r.read(input{index: wholeTopic, scope: topic})
-	keys := make([]string, 0, len(s.facts[topic]))
-	for key := range s.facts[topic] {
-		keys = append(keys, key)
-	}
-	return keys
+	return slices.Clone(s.topics[topic].keys)
 }

@@ -28,6 +28,7 @@ type Reader struct {
 	stale    bool // guarded by the Store's lock, as inputs is
 	run      uint32
 	seenIn   uint32 // the parent's run that last asked for this step
+	asked    uint32 // how many children this run has asked for
 	children map[memoKey]*Reader
 	given    any
 	result   any
@@ -143,7 +144,9 @@ func memo[G comparable, V any](r *Reader, key memoKey, given G, f func(*Reader) 
 		child = &Reader{root: r.root, parent: r, stale: true}
 		r.children[key] = child
 	}
-	child.seenIn = r.run
+	if child.seenIn != r.run {
+		child.seenIn, r.asked = r.run, r.asked+1
+	}
 	r.root.store.mu.Lock()
 	stale := child.stale
 	r.root.store.mu.Unlock()
@@ -160,7 +163,7 @@ func compute[V any](r *Reader, f func(*Reader) V) V {
 	before := r.inputs
 	r.inputs, r.stale = nil, false
 	s.mu.Unlock()
-	r.run++
+	r.run, r.asked = r.run+1, 0
 
 	// Deferred, so that a step that panics is not taken for done.
 	finished := false
@@ -168,7 +171,9 @@ func compute[V any](r *Reader, f func(*Reader) V) V {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		r.stale = r.stale || !finished
-		r.unread(before)
+		if r.unread(before); int(r.asked) == len(r.children) {
+			return
+		}
 		for key, child := range r.children {
 			if child.seenIn != r.run {
 				child.drop()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -118,6 +119,25 @@ func TestFactsAreCounted(t *testing.T) {
 		stale := root.Stale()
 		if holds, _ := objects.Run(root, func(r *objects.Reader) bool { return objects.Holds(r, fact[0]) }); stale != step.stale || holds != step.holds {
 			t.Errorf("step %d: stale %v, holds %v", i, stale, holds)
+		}
+	}
+}
+
+func TestATopicListsTheFactsThatHold(t *testing.T) {
+	store := objects.NewStore()
+	facts := func(keys string) (all []objects.Fact) {
+		for _, key := range keys {
+			all = append(all, objects.Fact{Topic: "t", Key: string(key)})
+		}
+		return all
+	}
+	for _, step := range []struct{ stated, withdrawn, want string }{
+		{"abcdd", "", "abcd"}, {"", "a", "bcd"}, {"e", "d", "bcde"}, {"", "de", "bc"}, {"a", "c", "ab"}, {"", "ab", ""},
+	} {
+		store.Publish(facts(step.stated), facts(step.withdrawn))
+		keys, _ := objects.Run(store.NewRoot(func() {}), func(r *objects.Reader) []string { return objects.Facts(r, "t") })
+		if slices.Sort(keys); strings.Join(keys, "") != step.want {
+			t.Errorf("%+v: %v", step, keys)
 		}
 	}
 }

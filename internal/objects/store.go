@@ -16,7 +16,7 @@ import (
 type Store struct {
 	mu      sync.Mutex
 	kinds   map[reflect.Type]*kind
-	facts   map[string]map[string]int
+	topics  map[string]topic
 	readers map[input]readers
 }
 
@@ -41,7 +41,7 @@ type input struct {
 
 // NewStore makes an empty Store.
 func NewStore() *Store {
-	return &Store{kinds: map[reflect.Type]*kind{}, facts: map[string]map[string]int{}, readers: map[input]readers{}}
+	return &Store{kinds: map[reflect.Type]*kind{}, topics: map[string]topic{}, readers: map[input]readers{}}
 }
 
 func (s *Store) kind(t reflect.Type) *kind {
