@@ -36,12 +36,12 @@ type fixture struct {
 func newFixture() *fixture {
 	f := &fixture{store: objects.NewStore()}
 	f.root = f.store.NewRoot(func() { f.wakes++ })
-	f.store.LoadOnDemand(&corev1.Secret{}, func(name types.NamespacedName) (client.Object, error) {
+	f.store.LoadOnDemand(&corev1.Secret{}, objects.Loader{Get: func(name types.NamespacedName) (client.Object, error) {
 		if f.loads++; f.failure != nil {
 			return nil, f.failure
 		}
 		return &corev1.Secret{Type: corev1.SecretType(fmt.Sprint(name.Name, f.loads))}, nil
-	})
+	}})
 	return f
 }
 

@@ -23,14 +23,11 @@ type Store struct {
 type kind struct {
 	objects map[types.NamespacedName]client.Object
 	indexes map[*index]map[string]bucket
-	// With load, objects holds metadata only, and loaded what is being read.
-	load   Loader
+	// With a loader, objects holds metadata only, and loaded what is being read.
+	loader Loader
 	loaded map[types.NamespacedName]client.Object
 	start  func() error
 }
-
-// Loader fetches the whole of an object. It returns nil for one that is gone.
-type Loader func(types.NamespacedName) (client.Object, error)
 
 // input is something that can be read: an object, an index key or a fact.
 type input struct {
@@ -55,11 +52,11 @@ func (s *Store) kind(t reflect.Type) *kind {
 
 // LoadOnDemand keeps objects like example in memory only while something reads
 // them. They are announced by their metadata, through PutAs, and cannot be listed.
-func (s *Store) LoadOnDemand(example client.Object, load Loader) {
+func (s *Store) LoadOnDemand(example client.Object, loader Loader) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	k := s.kind(reflect.TypeOf(example))
-	k.load, k.loaded = load, map[types.NamespacedName]client.Object{}
+	k.loader, k.loaded = loader, map[types.NamespacedName]client.Object{}
 }
 
 // StartOnDemand has start called before each Get of an object like example,
@@ -168,7 +165,7 @@ func (r *Reader) get(t reflect.Type, name types.NamespacedName) (client.Object, 
 		}
 	}
 	r.read(input{of: k, scope: name.Namespace, name: name.Name})
-	if announced := k.objects[name]; k.load == nil || announced == nil {
+	if announced := k.objects[name]; k.loader.Get == nil || announced == nil {
 		return announced, nil
 	}
 	return r.load(k, name)

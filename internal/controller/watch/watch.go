@@ -12,7 +12,6 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -107,7 +106,7 @@ func (w *Watcher) follow(ctx context.Context, kind layer.Kind) (toolscache.Infor
 	watched := kind.Object
 	switch kind.Object.(type) {
 	case *corev1.Secret, *corev1.ConfigMap:
-		w.Env.Store.LoadOnDemand(kind.Object, w.loader(ctx, kind.Object))
+		w.Env.Store.LoadOnDemand(kind.Object, loader(ctx, w.API, kind.Object))
 		watched = metadataOf(kind.Object)
 	case *corev1.Pod:
 		watched = metadataOf(kind.Object)
@@ -135,19 +134,6 @@ func (w *Watcher) follow(ctx context.Context, kind layer.Kind) (toolscache.Infor
 
 func metadataOf(core client.Object) client.Object {
 	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: layer.KindOf(core)}}
-}
-
-func (w *Watcher) loader(ctx context.Context, example client.Object) func(types.NamespacedName) (client.Object, error) {
-	return func(name types.NamespacedName) (client.Object, error) {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		obj := example.DeepCopyObject().(client.Object)
-		if err := w.API.Get(ctx, name, obj); err != nil {
-			return nil, client.IgnoreNotFound(err)
-		}
-		slim(obj)
-		return obj, nil
-	}
 }
 
 func (w *Watcher) handle(kind layer.Kind, before, now client.Object, deleted bool) {
