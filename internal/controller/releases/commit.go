@@ -43,7 +43,7 @@ func (g *gateway) commit(ctx context.Context) error {
 		since = g.since
 		g.env.Landing.Committed(g.name, next.Sequence, !next.More)
 	}
-	g.storm.noteCommit(g.since, time.Now(), next.More)
+	g.storm.noteCommit(time.Now(), next.More)
 	g.since = time.Time{}
 	g.report(since, err)
 	if err != nil {

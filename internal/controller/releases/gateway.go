@@ -95,6 +95,7 @@ func (g *gateway) reconcileRoutes(ctx context.Context) (gone bool, err error) {
 		time.AfterFunc(rest, func() { g.enqueue(l, g.name) })
 		return false, nil
 	}
+	g.storm.built = time.Now()
 	built, err := g.build(l)
 	switch {
 	case err != nil:

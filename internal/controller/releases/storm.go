@@ -16,6 +16,8 @@ const (
 type storm struct {
 	// changed is when the routes were last outdated. It is set without the Gateway's lock.
 	changed atomic.Pointer[time.Time]
+	// built is when the routes that await their commit were built.
+	built time.Time
 	// committed is when the last commit ended, and took is its time if more changes came meanwhile.
 	committed time.Time
 	took      time.Duration
@@ -23,10 +25,15 @@ type storm struct {
 
 func (s *storm) noteChange(now time.Time) { s.changed.Store(&now) }
 
-func (s *storm) noteCommit(began, now time.Time, more bool) {
-	if s.committed, s.took = now, 0; more && !began.IsZero() {
-		s.took = now.Sub(began)
+// noteCommit passes over the commits of other layers, which could make the routes rest for ever.
+func (s *storm) noteCommit(now time.Time, more bool) {
+	if s.built.IsZero() {
+		return
 	}
+	if s.committed, s.took = now, 0; more {
+		s.took = now.Sub(s.built)
+	}
+	s.built = time.Time{}
 }
 
 // rest is how much longer the routes should wait, if above zero.

@@ -20,8 +20,9 @@ func TestOnlyAStormWaits(t *testing.T) {
 		"changes without end":     {more: true, took: 100 * ms, changed: 300 * ms, now: 300 * ms},
 		"a slow commit":           {more: true, took: time.Minute, changed: maxRest, now: maxRest},
 	} {
-		var s storm
-		s.noteCommit(at(-c.took), at(0), c.more)
+		s := storm{built: at(-c.took)}
+		s.noteCommit(at(0), c.more)
+		s.noteCommit(at(c.now), true) // another layer's
 		s.noteChange(at(c.changed))
 		if got := max(0, s.rest(at(c.now))); got != c.want {
 			t.Errorf("%s: the routes rest %v, want %v", name, got, c.want)
