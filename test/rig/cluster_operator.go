@@ -17,20 +17,20 @@ import (
 // awaitOperator returns once the operator has seen all that was written so far, and has had nothing left to do.
 // Silence alone would not tell that from an operator that is short of CPU.
 func (c *cluster) awaitOperator() error {
-	// A policy with no target gets a status and changes no Gateway.
+	// A filter that no route uses gets a status and changes no Gateway.
 	marker := manifest.Read("marker", fmt.Appendf(nil, `
 apiVersion: gateway.nginx.org/v1alpha1
-kind: ClientSettingsPolicy
+kind: SnippetsFilter
 metadata: {name: rig-%s}
-spec: {targetRef: {group: gateway.networking.k8s.io, kind: HTTPRoute, name: none}, body: {maxSize: 1k}}`, strings.ToLower(rand.Text())), "default")[0]
+spec: {snippets: [{context: http.server.location, value: "gzip off;"}]}`, strings.ToLower(rand.Text())), "default")[0]
 	marker.Written.SetNamespace(marker.Ref.Namespace)
 	if err := c.api.Create(c.ctx, marker.Written); err != nil {
 		return err
 	}
 	err := await(func() error {
 		text, err := c.get(marker.Ref)
-		if err == nil && !strings.Contains(string(text), "TargetNotFound") {
-			return errors.New("the operator judges no new policy")
+		if err == nil && !strings.Contains(string(text), "Accepted") {
+			return errors.New("the operator judges no new filter")
 		}
 		return err
 	})

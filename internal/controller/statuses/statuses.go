@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -80,6 +81,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref model.Ref) (ctrl.Result,
 	if !report.Judged() && !r.isWhole() {
 		return ctrl.Result{RequeueAfter: 10 * time.Second}, nil
 	}
+	if wait := targetDue(obj, report); wait > 0 {
+		return ctrl.Result{RequeueAfter: wait}, nil
+	}
 	updated := obj.DeepCopyObject().(client.Object)
 	kind.Status(updated, report)
 	changed := !equality.Semantic.DeepEqual(obj, updated)
@@ -93,6 +97,21 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref model.Ref) (ctrl.Result,
 	}
 	r.events.announce(ctx, obj, report, changed)
 	return ctrl.Result{}, nil
+}
+
+// targetDue is how much longer a new policy's target may take to appear. A guard is best written
+// just before its route, which should cost no warning, nor two more writes to take that back.
+func targetDue(obj client.Object, report layer.Report) time.Duration {
+	const grace = 2 * time.Second // from a time in whole seconds
+	wait := time.Until(obj.GetCreationTimestamp().Add(grace))
+	lacksTarget := func(v layer.Reported) bool {
+		return slices.ContainsFunc(v.Conditions, func(c metav1.Condition) bool { return c.Reason == string(gatewayv1.PolicyReasonTargetNotFound) })
+	}
+	// A longer wait would come of clocks that disagree.
+	if wait > grace || !slices.ContainsFunc(report.Verdicts, lacksTarget) {
+		return 0
+	}
+	return wait
 }
 
 func (r *Reconciler) awaitSpeakers(ctx context.Context) {

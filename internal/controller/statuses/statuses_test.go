@@ -3,6 +3,8 @@ package statuses
 import (
 	"reflect"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,6 +18,21 @@ import (
 	"github.com/gatewright/gatewright/internal/objects"
 	"github.com/gatewright/gatewright/internal/status"
 )
+
+func TestOnlyANewPolicyWaitsForItsTarget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct {
+			reason    string
+			age, want time.Duration
+		}{{"TargetNotFound", time.Second, time.Second}, {"TargetNotFound", time.Minute, 0}, {"TargetNotFound", -time.Minute, 0}, {"Invalid", 0, 0}} {
+			policy := &gatewayv1.BackendTLSPolicy{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(time.Now().Add(-c.age))}}
+			report := layer.Report{Verdicts: []layer.Reported{{Verdict: new(layer.Judge(policy, layer.False("Accepted", c.reason, "")))}}}
+			if got := max(0, targetDue(policy, report)); got != c.want {
+				t.Errorf("%+v: it waits %v", c, got)
+			}
+		}
+	})
+}
 
 func TestAnotherControllersEntrySurvivesAConflict(t *testing.T) {
 	route := &gatewayv1.HTTPRoute{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "route", Generation: 1}}
