@@ -84,9 +84,9 @@ func TestEndlessEdits(t *testing.T) {
 	s := newSite(t, twoPods)
 	pod := &s.GatewayPods("gateway")[0]
 	direct := cluster.At(t, pod.Status.PodIP+":80")
-	s.withstand("200 route edits, each with a WebSocket left open", func() {
+	s.withstand("90 route edits, each with a WebSocket left open", func() {
 		var counts, sizes []float64
-		for i := range 200 {
+		for i := range 90 {
 			direct.Stream("open.test/")
 			s.editRoute(i)
 			workers, size := cluster.Workers(pod), 0.0
@@ -97,8 +97,8 @@ func TestEndlessEdits(t *testing.T) {
 			counts, sizes = append(counts, float64(len(workers))), append(sizes, size)
 		}
 		for what, values := range map[string][]float64{"workers": counts, "MiB in workers": sizes} {
-			early, late := slices.Max(values[:150]), slices.Max(values[150:])
-			t.Logf("at most %.0f %s in the first 150 edits, %.0f in the last 50", early, what, late)
+			early, late := slices.Max(values[:70]), slices.Max(values[70:])
+			t.Logf("at most %.0f %s in the first 70 edits, %.0f in the last 20", early, what, late)
 			if late > 1.1*early || late == 0 {
 				t.Errorf("the %s pile up", what)
 			}

@@ -49,7 +49,7 @@ func TestPauseGrowsWithTheMemoryHeld(t *testing.T) {
 }
 
 func TestPauseGrowsWithTheGenerationsHeld(t *testing.T) {
-	for generations, want := range map[int]time.Duration{1: 0, 8: 0, 36: maxPause / 2, maxGenerations: maxPause, 100: maxPause} {
+	for generations, want := range map[int]time.Duration{1: 0, 8: 0, 13: time.Second, maxGenerations: 3 * time.Second} {
 		if got := pauseAmong(generations); got != want {
 			t.Errorf("with %d generations, the pause is %v, want %v", generations, got, want)
 		}

@@ -106,10 +106,10 @@ func pauseFor(sizes []int64, budget int64) time.Duration {
 	return time.Duration(float64(maxPause) * min(1, 2*float64(used)/float64(max(budget, 1))))
 }
 
-// pauseAmong is nothing for a few generations, and maxPause once the next would close streams.
+// pauseAmong slows the way to maxGenerations, which small configurations reach long before their budget.
 func pauseAmong(generations int) time.Duration {
-	const few = 8
-	return maxPause * time.Duration(max(0, min(generations, maxGenerations)-few)) / (maxGenerations - few)
+	const few, each, most = 8, 200 * time.Millisecond, 3 * time.Second
+	return min(time.Duration(max(0, generations-few))*each, most)
 }
 
 // memoryBudget leaves room for the next reload, which needs about as much again as now serves.
