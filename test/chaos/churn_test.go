@@ -86,8 +86,10 @@ func TestEndlessEdits(t *testing.T) {
 	direct := cluster.At(t, pod.Status.PodIP+":80")
 	s.withstand("90 route edits, each with a WebSocket left open", func() {
 		var counts, sizes []float64
+		var streams []func() error
 		for i := range 90 {
-			direct.Stream("open.test/")
+			// Left silent, they would time out before the bound is reached.
+			streams = slices.DeleteFunc(append(streams, direct.Stream("open.test/")), func(echo func() error) bool { return echo() != nil })
 			s.editRoute(i)
 			workers, size := cluster.Workers(pod), 0.0
 			for _, pid := range workers {
