@@ -79,9 +79,13 @@ func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 
 // lastOfStorm follows the manifests for as long as each says that more is to come, within a bound.
 func (r *releases) lastOfStorm(ctx context.Context, object *configMap, manifests <-chan *configMap) *configMap {
-	for bound := time.After(min(max(stormPause*r.took, minStormPause), maxStormPause)); r.applied != ""; {
+	if r.applied == "" {
+		return object // a starting pod serves nothing meanwhile
+	}
+	bound := time.After(min(max(stormPause*r.took, minStormPause), maxStormPause))
+	for {
 		if manifest, err := release.ParseManifest(object.Data[release.ManifestKey]); err != nil || !manifest.More {
-			break
+			return object
 		}
 		select {
 		case object = <-manifests:
@@ -91,7 +95,6 @@ func (r *releases) lastOfStorm(ctx context.Context, object *configMap, manifests
 			return object
 		}
 	}
-	return object
 }
 
 func older(a, b *configMap) bool {
