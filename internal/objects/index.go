@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -19,21 +18,12 @@ type index struct {
 	keys func(client.Object) []string
 }
 
-// bucket is in the order of List. It holds names, since a status write replaces
-// an object without a word to the indexes.
-type bucket []member
+// bucket is in the order of List.
+type bucket []client.Object
 
-type member struct {
-	created int64
-	types.NamespacedName
-}
-
-func memberOf(obj client.Object) member {
-	return member{obj.GetCreationTimestamp().Unix(), client.ObjectKeyFromObject(obj)}
-}
-
-func (m member) compare(other member) int {
-	return cmp.Or(cmp.Compare(m.created, other.created), strings.Compare(m.Namespace, other.Namespace), strings.Compare(m.Name, other.Name))
+func byAge(a, b client.Object) int {
+	return cmp.Or(cmp.Compare(a.GetCreationTimestamp().Unix(), b.GetCreationTimestamp().Unix()),
+		strings.Compare(a.GetNamespace(), b.GetNamespace()), strings.Compare(a.GetName(), b.GetName()))
 }
 
 // NewIndex makes an Index. The keys must not depend on an object's status.
@@ -65,7 +55,7 @@ func list[T client.Object](r *Reader, ix *index, key string) []T {
 	if k.indexes[ix] == nil {
 		k.indexes[ix] = map[string]bucket{}
 		// In order, each is added at the end of its buckets.
-		for _, obj := range slices.SortedFunc(maps.Values(k.objects), func(a, b client.Object) int { return memberOf(a).compare(memberOf(b)) }) {
+		for _, obj := range slices.SortedFunc(maps.Values(k.objects), byAge) {
 			ix.update(k.indexes[ix], nil, obj)
 		}
 	}
@@ -73,9 +63,18 @@ func list[T client.Object](r *Reader, ix *index, key string) []T {
 	members := k.indexes[ix][key]
 	found := make([]T, len(members))
 	for i, m := range members {
-		found[i] = k.objects[m.NamespacedName].(T)
+		found[i] = m.(T)
 	}
 	return found
+}
+
+// swap puts an object in the place of one with the same keys and age.
+func (ix *index) swap(buckets map[string]bucket, obj client.Object) {
+	for _, key := range ix.keys(obj) {
+		if at, found := slices.BinarySearchFunc(buckets[key], obj, byAge); found {
+			buckets[key][at] = obj
+		}
+	}
 }
 
 // update moves an object between buckets and returns the keys that it touched.
@@ -83,7 +82,7 @@ func (ix *index) update(buckets map[string]bucket, old, obj client.Object) (touc
 	if old != nil {
 		touched = ix.keys(old)
 		for _, key := range touched {
-			if at, found := slices.BinarySearchFunc(buckets[key], memberOf(old), member.compare); found {
+			if at, found := slices.BinarySearchFunc(buckets[key], old, byAge); found {
 				buckets[key] = slices.Delete(buckets[key], at, at+1)
 			}
 			if len(buckets[key]) == 0 {
@@ -95,8 +94,8 @@ func (ix *index) update(buckets map[string]bucket, old, obj client.Object) (touc
 		return touched
 	}
 	for _, key := range ix.keys(obj) {
-		if at, found := slices.BinarySearchFunc(buckets[key], memberOf(obj), member.compare); !found {
-			buckets[key] = slices.Insert(buckets[key], at, memberOf(obj))
+		if at, found := slices.BinarySearchFunc(buckets[key], obj, byAge); !found {
+			buckets[key] = slices.Insert(buckets[key], at, obj)
 		}
 		touched = append(touched, key)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -25,14 +26,19 @@ type Reader struct {
 	root     *Root
 	parent   *Reader
 	inputs   []input
-	stale    bool // guarded by the Store's lock, as inputs is
+	stale    atomic.Bool // set under the Store's lock, which guards inputs too
 	run      uint32
 	seenIn   uint32 // the parent's run that last asked for this step
 	asked    uint32 // how many children this run has asked for
 	children map[memoKey]*Reader
-	given    any
-	result   any
-	stop     context.CancelFunc
+	// Most runs ask for their steps in the order of the last one, so first and next spare a long list
+	// its lookups. expected is the link to the step that this run is likely to ask for now.
+	key         memoKey
+	first, next *Reader
+	expected    **Reader
+	given       any
+	result      any
+	stop        context.CancelFunc
 }
 
 type memoKey struct {
@@ -44,7 +50,8 @@ type memoKey struct {
 // must not block or use the Store.
 func (s *Store) NewRoot(changed func()) *Root {
 	root := &Root{store: s, changed: changed}
-	root.top = &Reader{root: root, stale: true}
+	root.top = &Reader{root: root}
+	root.top.stale.Store(true)
 	return root
 }
 
@@ -64,11 +71,7 @@ func Run[V any](root *Root, f func(*Reader) V) (V, error) {
 }
 
 // Stale says whether the last result of Run is outdated, or there is none.
-func (root *Root) Stale() bool {
-	root.store.mu.Lock()
-	defer root.store.mu.Unlock()
-	return root.top.stale
-}
+func (root *Root) Stale() bool { return root.top.stale.Load() }
 
 // Close forgets all that the Root read and computed.
 func (root *Root) Close() {
@@ -135,22 +138,29 @@ func Keep[V any](r *Reader, key string, start func(ctx context.Context, wake fun
 	})
 }
 
-func memo[G comparable, V any](r *Reader, key memoKey, given G, f func(*Reader) V) V {
-	child := r.children[key]
+func (r *Reader) step(key memoKey) *Reader {
+	child := *r.expected
+	if child == nil || child.key != key {
+		child = r.children[key]
+	}
 	if child == nil {
 		if r.children == nil {
 			r.children = map[memoKey]*Reader{}
 		}
-		child = &Reader{root: r.root, parent: r, stale: true}
+		child = &Reader{root: r.root, parent: r, key: key}
+		child.stale.Store(true)
 		r.children[key] = child
 	}
+	*r.expected, r.expected = child, &child.next
 	if child.seenIn != r.run {
 		child.seenIn, r.asked = r.run, r.asked+1
 	}
-	r.root.store.mu.Lock()
-	stale := child.stale
-	r.root.store.mu.Unlock()
-	if last, same := child.given.(G); stale || !same || last != given {
+	return child
+}
+
+func memo[G comparable, V any](r *Reader, key memoKey, given G, f func(*Reader) V) V {
+	child := r.step(key)
+	if last, same := child.given.(G); child.stale.Load() || !same || last != given {
 		child.given, child.result = given, compute(child, f)
 	}
 	result, _ := child.result.(V)
@@ -161,16 +171,19 @@ func compute[V any](r *Reader, f func(*Reader) V) V {
 	s := r.root.store
 	s.mu.Lock()
 	before := r.inputs
-	r.inputs, r.stale = nil, false
+	r.inputs = nil
+	r.stale.Store(false)
 	s.mu.Unlock()
-	r.run, r.asked = r.run+1, 0
+	r.run, r.asked, r.expected = r.run+1, 0, &r.first
 
 	// Deferred, so that a step that panics is not taken for done.
 	finished := false
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		r.stale = r.stale || !finished
+		if !finished {
+			r.stale.Store(true)
+		}
 		if r.unread(before); int(r.asked) == len(r.children) {
 			return
 		}
@@ -192,9 +205,7 @@ func (r *Reader) fail(err error) {
 	}
 	r.root.store.mu.Lock()
 	defer r.root.store.mu.Unlock()
-	for step := r; step != nil; step = step.parent {
-		step.stale = true
-	}
+	r.markStale()
 }
 
 // The rest run under the Store's lock.
@@ -255,21 +266,27 @@ func (r *Reader) unread(inputs []input) {
 
 func (r *Reader) drop() {
 	before := r.inputs
-	r.inputs, r.stale = nil, true
+	r.inputs = nil
+	r.stale.Store(true)
 	r.unread(before)
 	for _, child := range r.children {
 		child.drop()
 	}
-	r.children = nil
+	// A sibling may still link to it, and must neither take it up nor keep its result alive.
+	r.children, r.key, r.first, r.next, r.given, r.result = nil, memoKey{}, nil, nil, nil, nil
 	if r.stop != nil {
 		r.stop()
 	}
 }
 
-func (r *Reader) outdate() {
+func (r *Reader) markStale() {
 	for step := r; step != nil; step = step.parent {
-		step.stale = true
+		step.stale.Store(true)
 	}
+}
+
+func (r *Reader) outdate() {
+	r.markStale()
 	r.root.changed()
 }
 

@@ -110,6 +110,9 @@ func (s *Store) replace(example client.Object, name types.NamespacedName, obj cl
 		k.objects[name] = obj
 	}
 	if old != nil && obj != nil && sameIntent(old, obj) {
+		for ix, buckets := range k.indexes {
+			ix.swap(buckets, obj)
+		}
 		return false
 	}
 	delete(k.loaded, name)
@@ -128,7 +131,7 @@ func sameIntent(a, b client.Object) bool {
 	if a.GetGeneration() == 0 {
 		return a.GetResourceVersion() != "" && a.GetResourceVersion() == b.GetResourceVersion()
 	}
-	return a.GetGeneration() == b.GetGeneration() && a.GetUID() == b.GetUID() && memberOf(a) == memberOf(b) &&
+	return a.GetGeneration() == b.GetGeneration() && a.GetUID() == b.GetUID() && byAge(a, b) == 0 &&
 		maps.Equal(a.GetLabels(), b.GetLabels()) && maps.Equal(a.GetAnnotations(), b.GetAnnotations())
 }
 
