@@ -10,9 +10,13 @@ import (
 // Landing knows the Gateways whose pods are loading their last change. Status writes give
 // way to those. They do not during a storm of changes, which would leave them all to its end.
 type Landing struct {
-	mu sync.Mutex
-	// sequences are those being loaded, by Gateway.
-	sequences map[types.NamespacedName]int64
+	mu       sync.Mutex
+	gateways map[types.NamespacedName]landing
+}
+
+type landing struct {
+	sequence int64
+	over     chan struct{}
 }
 
 // giveWay is the most that one write waits, so that no stream of changes can starve status.
@@ -20,22 +24,29 @@ const giveWay = 500 * time.Millisecond
 
 // Committed notes a release, and whether it is the last for now.
 func (l *Landing) Committed(gateway types.NamespacedName, sequence int64, last bool) {
+	if !last {
+		l.Served(gateway, sequence)
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.sequences == nil {
-		l.sequences = map[types.NamespacedName]int64{}
+	if l.gateways == nil {
+		l.gateways = map[types.NamespacedName]landing{}
 	}
-	if l.sequences[gateway] = sequence; !last {
-		delete(l.sequences, gateway)
+	over := l.gateways[gateway].over
+	if over == nil {
+		over = make(chan struct{})
 	}
+	l.gateways[gateway] = landing{sequence, over}
 }
 
 // Served notes that the pods are no longer waited for, up to a sequence.
 func (l *Landing) Served(gateway types.NamespacedName, sequence int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.sequences[gateway] <= sequence {
-		delete(l.sequences, gateway)
+	if now, found := l.gateways[gateway]; found && now.sequence <= sequence {
+		close(now.over)
+		delete(l.gateways, gateway)
 	}
 }
 
@@ -43,15 +54,14 @@ func (l *Landing) Served(gateway types.NamespacedName, sequence int64) {
 func (l *Landing) GiveWay(gateways ...types.NamespacedName) {
 	deadline := time.Now().Add(giveWay)
 	for _, gateway := range gateways {
-		for l.has(gateway) && time.Now().Before(deadline) {
-			time.Sleep(10 * time.Millisecond)
+		l.mu.Lock()
+		now, found := l.gateways[gateway]
+		l.mu.Unlock()
+		if found {
+			select {
+			case <-now.over:
+			case <-time.After(time.Until(deadline)):
+			}
 		}
 	}
-}
-
-func (l *Landing) has(gateway types.NamespacedName) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	_, landing := l.sequences[gateway]
-	return landing
 }

@@ -27,6 +27,6 @@ func TestStatusGivesWayOnlyToItsGatewaysLastChange(t *testing.T) {
 		l.Served(ours, 2)
 		expect("while the pods are behind", giveWay)
 		time.AfterFunc(95*time.Millisecond, func() { l.Served(ours, 3) })
-		expect("until they have caught up", 100*time.Millisecond)
+		expect("until they have caught up", 95*time.Millisecond)
 	})
 }
