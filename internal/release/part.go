@@ -2,12 +2,13 @@ package release
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/gatewright/gatewright/internal/model"
 )
@@ -47,15 +48,21 @@ var compressors = sync.Pool{New: func() any {
 }}
 
 // Pack turns a shard's text into parts.
-func Pack(text []byte) (parts []Part) {
-	if len(text) <= maxPlain {
-		return []Part{{Data: text}}
+func Pack(text ...[]byte) (parts []Part) {
+	size := 0
+	for _, piece := range text {
+		size += len(piece)
+	}
+	if size <= maxPlain {
+		return []Part{{Data: slices.Concat(text...)}}
 	}
 	var packed bytes.Buffer
 	writer := compressors.Get().(*gzip.Writer)
 	defer compressors.Put(writer)
 	writer.Reset(&packed)
-	_, _ = writer.Write(text) // a Buffer takes everything
+	for _, piece := range text {
+		_, _ = writer.Write(piece) // a Buffer takes everything
+	}
 	_ = writer.Close()
 	for data := range slices.Chunk(packed.Bytes(), MaxPart) {
 		parts = append(parts, Part{Packed: true, Data: data})

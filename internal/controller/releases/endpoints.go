@@ -47,7 +47,6 @@ func (e *endpointShards) reconcile(ctx context.Context) error {
 		if err != nil || built.Gateway == nil || built.Gateway.Release() != e.name {
 			return err
 		}
-		e.content.plain.spread(release.EndpointShards)
 		e.content.replace(built.Outputs)
 		e.said = slices.DeleteFunc(built.Outputs, func(o *layer.Output) bool { return len(o.Verdicts) == 0 })
 	}
@@ -75,7 +74,7 @@ func (e *endpointShards) writeShard(ctx context.Context, i int, s *shard) error 
 		}
 	}
 	if held != s.digest() {
-		parts := release.Pack(s.text())
+		parts := release.Pack(s.inOrder()...)
 		if len(parts) > 1 {
 			return fmt.Errorf("ConfigMap %s cannot hold its endpoints; move some routes to another Gateway", at.name)
 		}

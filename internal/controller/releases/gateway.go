@@ -145,6 +145,7 @@ func (g *gateway) owns(obj client.Object) bool {
 func (g *gateway) open(gw *layer.Gateway) {
 	g.ledger.storage = newStorage(g.api, gw)
 	g.endpoints = &endpointShards{storage: newStorage(g.api, gw), run: g.newRun(endpoints.Layer), board: g.env.Board, gateway: gw.Ref()}
+	g.endpoints.content.plain.hash(release.EndpointShards)
 	g.Releases.mu.Lock()
 	g.gateways[g.name] = g
 	g.Releases.mu.Unlock()

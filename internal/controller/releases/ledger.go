@@ -72,8 +72,8 @@ func (l *ledger) load(ctx context.Context) (map[string][]model.Item, error) {
 func (l *ledger) stage(ctx context.Context, of *layer.Layer, c *content, staged []release.Shard) ([]release.Shard, error) {
 	// Each shard may leave its last part nearly empty, so a layer that is nearly full has few.
 	spare := of.Parts() - (c.plain.size+c.secret.size)/release.MaxPart
-	c.plain.fit(2 * spare / 3)
-	c.secret.fit(spare / 3)
+	c.plain.cut(2 * spare / 3)
+	c.secret.cut(spare / 3)
 	existing := slices.Concat(l.intact[of.Name], staged)
 	var wanted []release.Shard
 	missing, count := map[int][]release.Part{}, 0
@@ -86,7 +86,7 @@ func (l *ledger) stage(ctx context.Context, of *layer.Layer, c *content, staged 
 			if at := slices.IndexFunc(existing, func(e release.Shard) bool { return e.Digest == shard.Digest }); at >= 0 {
 				shard = existing[at]
 			} else {
-				missing[len(wanted)] = release.Pack(s.text())
+				missing[len(wanted)] = release.Pack(s.inOrder()...)
 			}
 			count += len(shard.Parts) + len(missing[len(wanted)])
 			wanted = append(wanted, shard)
