@@ -32,17 +32,11 @@ func (l *linker) writeConf(w, defaults, servers, streams *writer) {
 		connections := cmp.Or(l.env.Connections, 16384) + len(l.plan.Upstreams)/256*256
 		l.writeSettings(w, l.plan.Settings.Events, []model.Directive{do("worker_connections", fmt.Sprint(connections))})
 	})
-	w.block("http", nil, func() {
-		for _, section := range []*writer{defaults, &l.http, upstreams, servers, &l.exits} {
-			w.include(section)
-		}
-	})
+	w.block("http", nil, func() { w.include(defaults, &l.http, upstreams, servers, &l.exits) })
 	if hasStream {
 		w.block("stream", nil, func() {
 			l.writeSettings(w, l.plan.Settings.Stream, l.nameHash(), l.resolver())
-			for _, section := range []*writer{&l.stream, streamUpstreams, streams} {
-				w.include(section)
-			}
+			w.include(&l.stream, streamUpstreams, streams)
 		})
 	}
 }

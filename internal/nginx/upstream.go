@@ -69,9 +69,12 @@ func prefixOf(id string) string {
 func (l *linker) large() bool {
 	if len(l.routes) > manyRoutes && l.first("large?") {
 		raw := func(b *model.Behavior) bool { return b.Snippets != nil }
-		large := !slices.ContainsFunc(l.routes, func(r *route) bool {
-			return slices.ContainsFunc(r.Rules, func(rule model.Rule) bool { return slices.ContainsFunc(rule.Behaviors(), raw) })
-		})
+		large := true
+		for _, r := range l.routes {
+			for i := range r.Rules {
+				large = large && !slices.ContainsFunc(r.Rules[i].Behaviors(), raw)
+			}
+		}
 		for _, fragments := range l.fragments {
 			large = large && !slices.ContainsFunc(fragments, func(f *model.Fragment) bool { return raw(&f.Behavior) })
 		}

@@ -64,16 +64,24 @@ func (w *writer) setOwner(owner model.Ref) {
 	if last := len(w.spans) - 1; last >= 0 && w.spans[last].line == w.lines+1 {
 		w.spans = w.spans[:last]
 	}
-	w.owner, w.spans = owner, append(w.spans, span{w.lines + 1, owner})
+	w.owner, w.spans = owner, append(roomy(w.spans, 1), span{w.lines + 1, owner})
 }
 
-// include adds what another writer wrote.
-func (w *writer) include(other *writer) {
-	for _, s := range other.spans {
-		w.spans = append(w.spans, span{w.lines + s.line, s.owner})
+// include adds what other writers wrote.
+func (w *writer) include(others ...*writer) {
+	// What follows them must not have the whole copied once more.
+	text, spans := 4<<10, 64
+	for _, other := range others {
+		text, spans = text+len(other.text), spans+len(other.spans)
 	}
-	w.text = append(w.text, other.text...)
-	w.lines += other.lines
+	w.text, w.spans = slices.Grow(w.text, text), slices.Grow(w.spans, spans)
+	for _, other := range others {
+		for _, s := range other.spans {
+			w.spans = append(w.spans, span{w.lines + s.line, s.owner})
+		}
+		w.text = append(w.text, other.text...)
+		w.lines += other.lines
+	}
 }
 
 func (w *writer) begin(name string, args []string) {
@@ -82,11 +90,16 @@ func (w *writer) begin(name string, args []string) {
 	w.words(args)
 }
 
-func (w *writer) indent() {
-	// Left to append, megabytes would grow by a quarter at a time.
-	if cap(w.text)-len(w.text) < 256 {
-		w.text = slices.Grow(w.text, len(w.text))
+// roomy doubles a slice that is nearly full. Left to append, megabytes would grow by a quarter at a time.
+func roomy[T any](s []T, spare int) []T {
+	if cap(s)-len(s) < spare {
+		return slices.Grow(s, len(s))
 	}
+	return s
+}
+
+func (w *writer) indent() {
+	w.text = roomy(w.text, 256)
 	for range w.depth {
 		w.text = append(w.text, "    "...)
 	}
