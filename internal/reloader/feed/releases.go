@@ -31,7 +31,7 @@ type releases struct {
 // In a storm of changes a pod spends a fifth of its time on reloads, so the last change seldom finds one under way.
 const (
 	stormPause    = 4
-	minStormPause = 250 * time.Millisecond
+	minStormPause = time.Second
 	maxStormPause = 10 * time.Second
 )
 
@@ -46,7 +46,6 @@ func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 	for {
 		var object *configMap
 		var err error
-		r.pod.Rest(ctx)
 		select {
 		case <-ctx.Done():
 			return
@@ -55,7 +54,14 @@ func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 				continue
 			}
 			object, overtaken = r.lastOfStorm(ctx, object, manifests), nil
+			// The rest counts from the last reload, so the time of the storm is part of it.
+			r.pod.Rest(ctx)
+			select {
+			case object = <-manifests:
+			default:
+			}
 		case <-retry:
+			r.pod.Rest(ctx)
 			// A part that does not match was most likely overwritten for a later manifest.
 			if object, err = get[configMap](ctx, r.api, "configmaps", string(r.name)); err == nil {
 				overtaken = object
