@@ -116,9 +116,11 @@ func (b *bench) findMeters() (missing []string) {
 	return missing
 }
 
-func (b *bench) createGateway(name string) {
+// createGateway takes further fields of the spec, each with a comma before it.
+func (b *bench) createGateway(name string, more ...string) {
 	b.createCustom(gatewayAPI+"/gateways", "Gateway", name,
-		`"gatewayClassName":%q,"allowedListeners":{"namespaces":{"from":"Same"}},"listeners":[{"name":"http","port":80,"protocol":"HTTP"}]`, *class)
+		`"gatewayClassName":%q,"allowedListeners":{"namespaces":{"from":"Same"}},"listeners":[{"name":"http","port":80,"protocol":"HTTP"}]%s`,
+		*class, strings.Join(more, ""))
 }
 
 // gatewayIP is empty until the Gateway has an address.

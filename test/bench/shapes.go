@@ -37,6 +37,12 @@ var shapes = map[string]shape{
 			`"targetRef":{"group":"gateway.networking.k8s.io","kind":"HTTPRoute","name":%q},"body":{"maxSize":"2m"}`, name)
 		plainRoute(b, name, t, service)
 	}},
+	"guards": {resource: httpRoutes, create: func(b *bench, name string, t target, service string) {
+		b.createCustom("gateway.nginx.org/v1alpha1/ratelimitpolicies", "RateLimitPolicy", name,
+			`"targetRefs":[{"group":"gateway.networking.k8s.io","kind":"HTTPRoute","name":%q}],
+			"rateLimit":{"local":{"rules":[{"key":"$binary_remote_addr","rate":"100000r/s","burst":100000,"noDelay":true}]}}`, name)
+		plainRoute(b, name, t, service)
+	}},
 	"listenersets": {resource: httpRoutes, create: func(b *bench, name string, t target, service string) {
 		b.routeOnListenerSet(name, t, service, `"port":80,"protocol":"HTTP"`)
 	}},

@@ -110,18 +110,26 @@ func (b *bench) rollingUpdate() {
 	b.putLoad(name, l)
 }
 
+// gatewaysWithPods fit the one node. Further Gateways get all else, and count as answering once they have an address.
+const gatewaysWithPods = 100
+
 // manyGateways starts further Gateways, and then measures what changes to the first cost with them there.
 func (b *bench) manyGateways() {
 	name := func(i int) string { return fmt.Sprint("other-", i) }
 	t, start, next := target{host: "other.bench.test"}, time.Now(), 0
+	b.createCustom("gateway.nginx.org/v1alpha2/nginxproxies", "NginxProxy", "no-pods", `"kubernetes":{"deployment":{"replicas":0}}`)
 	parallel(0, *gatewayCount, func(i int) {
 		b.createHTTPRoute(name(i), "Gateway", name(i), t, "s0")
-		b.createGateway(name(i))
+		if i < gatewaysWithPods {
+			b.createGateway(name(i))
+		} else {
+			b.createGateway(name(i), `,"infrastructure":{"parametersRef":{"group":"gateway.nginx.org","kind":"NginxProxy","name":"no-pods"}}`)
+		}
 	})
 	took, inTime := until(start, func() bool {
 		for ; next < *gatewayCount; next++ {
 			ip := b.gatewayIP(name(next))
-			if t.addr = ip + ":80"; ip == "" || !answers(t, backend(0)) {
+			if t.addr = ip + ":80"; ip == "" || next < gatewaysWithPods && !answers(t, backend(0)) {
 				return false
 			}
 		}
