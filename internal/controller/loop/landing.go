@@ -1,13 +1,14 @@
 package loop
 
 import (
+	"math"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Landing knows the Gateways whose pods are loading their last change. Status writes give
+// Landing knows the Gateways whose last change is on its way to the pods. Status writes give
 // way to those. They do not during a storm of changes, which would leave them all to its end.
 type Landing struct {
 	mu       sync.Mutex
@@ -22,12 +23,14 @@ type landing struct {
 // giveWay is the most that one write waits, so that no stream of changes can starve status.
 const giveWay = 500 * time.Millisecond
 
-// Committed notes a release, and whether it is the last for now.
-func (l *Landing) Committed(gateway types.NamespacedName, sequence int64, last bool) {
-	if !last {
-		l.Served(gateway, sequence)
-		return
-	}
+// Begin notes a change that has no release yet.
+func (l *Landing) Begin(gateway types.NamespacedName) { l.Committed(gateway, math.MaxInt64) }
+
+// Cancel is for a change that failed, or is no longer the last.
+func (l *Landing) Cancel(gateway types.NamespacedName) { l.Served(gateway, math.MaxInt64) }
+
+// Committed notes the release of the last change.
+func (l *Landing) Committed(gateway types.NamespacedName, sequence int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.gateways == nil {

@@ -18,12 +18,14 @@ func TestStatusGivesWayOnlyToItsGatewaysLastChange(t *testing.T) {
 				t.Errorf("%s, a write waits %v, want %v", when, time.Since(began), want)
 			}
 		}
-		l.Committed(other, 1, true)
+		l.Committed(other, 1)
 		expect("while another Gateway lands", 0)
-		l.Committed(ours, 1, true)
-		l.Committed(ours, 2, false)
+		l.Begin(ours)
+		l.Served(ours, 1)
+		expect("while the change is being written", giveWay)
+		l.Cancel(ours)
 		expect("in a storm", 0)
-		l.Committed(ours, 3, true)
+		l.Committed(ours, 3)
 		l.Served(ours, 2)
 		expect("while the pods are behind", giveWay)
 		time.AfterFunc(95*time.Millisecond, func() { l.Served(ours, 3) })

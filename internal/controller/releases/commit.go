@@ -41,7 +41,6 @@ func (g *gateway) commit(ctx context.Context) error {
 	var since time.Time
 	if wrote {
 		since = g.since
-		g.env.Landing.Committed(g.name, next.Sequence, !next.More)
 	}
 	g.storm.noteCommit(time.Now(), next.More)
 	g.since = time.Time{}
@@ -84,6 +83,11 @@ func (g *gateway) report(since time.Time, failure error) {
 	var sequence int64
 	if g.ledger.committed != nil {
 		sequence = g.ledger.committed.Sequence
+	}
+	if g.states[g.layers[0]].run.Stale() {
+		g.env.Landing.Cancel(g.name)
+	} else {
+		g.env.Landing.Committed(g.name, sequence)
 	}
 	ref := g.object.Ref()
 	g.pods.Await(g.name, sequence, since, func() {

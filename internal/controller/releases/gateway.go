@@ -3,7 +3,6 @@ package releases
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -71,6 +70,7 @@ func (g *gateway) newRun(l *layer.Layer) *layer.Run {
 	return layer.NewRun(l, g.name, g.env.Store, g.env.Options, func() {
 		if l == g.layers[0] {
 			g.storm.noteChange(time.Now())
+			g.env.Landing.Cancel(g.name)
 		}
 		g.enqueue(l, g.name)
 	})
@@ -96,9 +96,11 @@ func (g *gateway) reconcileRoutes(ctx context.Context) (gone bool, err error) {
 		return false, nil
 	}
 	g.storm.built = time.Now()
+	g.env.Landing.Begin(g.name)
 	built, err := g.build(l)
 	switch {
 	case err != nil:
+		g.env.Landing.Cancel(g.name)
 		if g.object == nil {
 			routes.run.Close()
 		}
@@ -168,6 +170,7 @@ func (g *gateway) reconcileLayer(ctx context.Context, l *layer.Layer) error {
 		err = g.stage(ctx, l)
 	case slices.ContainsFunc(l.Kinds, func(k layer.Kind) bool { return k.Guard }):
 		// Nobody knows which routes these guards cover, so no route may be released.
+		g.env.Landing.Cancel(g.name)
 		return err
 	}
 	if state.failure = err; err != nil {
@@ -240,7 +243,7 @@ func (g *gateway) close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.closed = true
-	g.env.Landing.Served(g.name, math.MaxInt64)
+	g.env.Landing.Cancel(g.name)
 	if g.object != nil {
 		g.endpoints.close()
 		g.env.Board.Forget(g.object.Ref())
