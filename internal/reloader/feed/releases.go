@@ -28,9 +28,9 @@ type releases struct {
 	outdated knownLines
 }
 
-// In a storm of changes a pod spends a fifth of its time on reloads, so the last change seldom finds one under way.
+// In a storm of changes a pod spends a ninth of its time on reloads, so the last change seldom finds one under way.
 const (
-	stormPause    = 4
+	stormPause    = 8
 	minStormPause = time.Second
 	maxStormPause = 10 * time.Second
 )
