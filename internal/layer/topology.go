@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/gatewright/gatewright/internal/model"
@@ -28,11 +29,9 @@ func (g *Gateway) ProxiesHTTP(r *objects.Reader, service model.Ref) bool {
 	return objects.Holds(r, objects.Fact{Topic: g.topic("http"), Key: service.String()})
 }
 
-// Namespaces lists the namespaces of everything that the Gateway Serves.
-func (g *Gateway) Namespaces(r *objects.Reader) []string {
-	all := append(objects.Facts(r, g.topic("namespaces")), g.Namespace)
-	slices.Sort(all)
-	return slices.Compact(all)
+// Targeting lists the objects with a target that the Gateway Serves. The index's keys are Refs.
+func Targeting[T client.Object](r *objects.Reader, g *Gateway, byTarget *objects.Index[T]) []T {
+	return byTarget.Among(r, g.topic("targets"), g.Ref().String())
 }
 
 // EachUse answers every Use of the layer's first kind, and remembers each answer.
@@ -86,10 +85,8 @@ func (g *Gateway) Topology(outputs []*Output) (facts []objects.Fact) {
 	if len(outputs) == 0 {
 		return nil
 	}
-	targets, namespaces, sources, http := g.topic("targets"), g.topic("namespaces"), g.topic("sources"), g.topic("http")
-	target := func(ref model.Ref) {
-		facts = append(facts, objects.Fact{Topic: targets, Key: ref.String()}, objects.Fact{Topic: namespaces, Key: ref.Namespace})
-	}
+	targets, sources, http := g.topic("targets"), g.topic("sources"), g.topic("http")
+	target := func(ref model.Ref) { facts = append(facts, objects.Fact{Topic: targets, Key: ref.String()}) }
 	uses := func(behavior *model.Behavior) {
 		for _, use := range behavior.Uses {
 			facts = append(facts, objects.Fact{Topic: g.topic("uses " + use.Kind), Key: encoded(use)})

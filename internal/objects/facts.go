@@ -57,6 +57,7 @@ func (s *Store) count(f Fact, by int32) {
 	if before == 0 || before+by == 0 {
 		s.invalidate(input{scope: f.Topic, name: f.Key})
 		s.invalidate(input{index: wholeTopic, scope: f.Topic})
+		s.joinedFactChanged(f)
 	}
 }
 

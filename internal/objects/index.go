@@ -52,6 +52,16 @@ func list[T client.Object](r *Reader, ix *index, key string) []T {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	k := s.kind(reflect.TypeFor[T]())
+	r.read(input{of: k, index: ix, name: key})
+	members := k.buckets(ix)[key]
+	found := make([]T, len(members))
+	for i, m := range members {
+		found[i] = m.(T)
+	}
+	return found
+}
+
+func (k *kind) buckets(ix *index) map[string]bucket {
 	if k.indexes[ix] == nil {
 		k.indexes[ix] = map[string]bucket{}
 		// In order, each is added at the end of its buckets.
@@ -59,13 +69,7 @@ func list[T client.Object](r *Reader, ix *index, key string) []T {
 			ix.update(k.indexes[ix], nil, obj)
 		}
 	}
-	r.read(input{of: k, index: ix, name: key})
-	members := k.indexes[ix][key]
-	found := make([]T, len(members))
-	for i, m := range members {
-		found[i] = m.(T)
-	}
-	return found
+	return k.indexes[ix]
 }
 
 // swap puts an object in the place of one with the same keys and age.

@@ -123,6 +123,47 @@ func TestFactsAreCounted(t *testing.T) {
 	}
 }
 
+func TestAnIndexJoinedWithATopicFollowsBoth(t *testing.T) {
+	store := objects.NewStore()
+	root, byKeys := store.NewRoot(func() {}), objects.NewIndex(func(p *corev1.Pod) []string { return strings.Fields(p.Spec.NodeName) })
+	put := func(name string, generation int64, keys string) func() {
+		return func() {
+			store.Put(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Generation: generation}, Spec: corev1.PodSpec{NodeName: keys}})
+		}
+	}
+	fact := func(topic, key string) []objects.Fact { return []objects.Fact{{Topic: topic, Key: key}} }
+	for i, step := range []struct {
+		do    func()
+		stale bool
+		want  string
+	}{
+		{func() {}, true, ""},
+		{put("early", 1, "a b"), false, ""},
+		{func() { store.Publish(fact("other", "a"), nil) }, false, ""},
+		{func() { store.Publish(fact("t", "a"), nil) }, true, "early"},
+		{func() { store.Publish(fact("t", "b"), nil) }, true, "early"},
+		{func() { store.Publish(fact("t", "c"), nil) }, false, "early"},
+		{put("late", 1, "c"), true, "early late"},
+		{put("late", 2, "d"), true, "early"},
+		{put("late", 3, "own a"), true, "early late"},
+		{func() { store.Publish(nil, fact("t", "a")) }, true, "early late"},
+		{func() { store.Publish(nil, fact("t", "b")) }, true, "late"},
+		{put("early", 2, "a"), false, "late"},
+	} {
+		step.do()
+		stale := root.Stale()
+		found, _ := objects.Run(root, func(r *objects.Reader) (names []string) {
+			for _, p := range byKeys.Among(r, "t", "own") {
+				names = append(names, p.Name)
+			}
+			return names
+		})
+		if slices.Sort(found); stale != step.stale || strings.Join(found, " ") != step.want {
+			t.Errorf("step %d: stale %v, found %v", i, stale, found)
+		}
+	}
+}
+
 func TestATopicListsTheFactsThatHold(t *testing.T) {
 	store := objects.NewStore()
 	facts := func(keys string) (all []objects.Fact) {

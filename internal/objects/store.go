@@ -18,6 +18,8 @@ type Store struct {
 	kinds   map[reflect.Type]*kind
 	topics  map[string]topic
 	readers map[input]readers
+	// joins are the indexes that are read by Among, with their kinds.
+	joins map[*index]*kind
 }
 
 type kind struct {
@@ -29,7 +31,7 @@ type kind struct {
 	start  func() error
 }
 
-// input is something that can be read: an object, an index key or a fact.
+// input is something that can be read: an object, an index key, a fact, or an index joined with a topic.
 type input struct {
 	of          *kind
 	index       *index
@@ -38,7 +40,7 @@ type input struct {
 
 // NewStore makes an empty Store.
 func NewStore() *Store {
-	return &Store{kinds: map[reflect.Type]*kind{}, topics: map[string]topic{}, readers: map[input]readers{}}
+	return &Store{kinds: map[reflect.Type]*kind{}, topics: map[string]topic{}, readers: map[input]readers{}, joins: map[*index]*kind{}}
 }
 
 func (s *Store) kind(t reflect.Type) *kind {
@@ -120,6 +122,7 @@ func (s *Store) replace(example client.Object, name types.NamespacedName, obj cl
 	for ix, buckets := range k.indexes {
 		for _, key := range ix.update(buckets, old, obj) {
 			s.invalidate(input{of: k, index: ix, name: key})
+			s.joinedObjectChanged(ix, key)
 		}
 	}
 	return true

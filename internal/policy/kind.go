@@ -42,7 +42,8 @@ type Kind[P client.Object] struct {
 	// is the policy's Accepted condition; the Result's Conditions count even then.
 	Render func(*objects.Reader, *layer.Gateway, P) (Result, error)
 
-	byTarget *objects.Index[P]
+	// byTarget tells the sections of a target apart, and byObject does not.
+	byTarget, byObject *objects.Index[P]
 }
 
 // Result is what a policy or a filter renders.
@@ -84,12 +85,8 @@ func newObject[T client.Object]() T {
 
 // Layer makes the kind's layer. Call it once, as the package starts.
 func (k *Kind[P]) Layer() *layer.Layer {
-	k.byTarget = objects.NewIndex(func(p P) (keys []string) {
-		for _, target := range k.Targets(p) {
-			keys = append(keys, target.Ref(p.GetNamespace()).String()+"#"+target.Section)
-		}
-		return keys
-	})
+	k.byTarget = k.indexBy(func(object, section string) string { return object + "#" + section })
+	k.byObject = k.indexBy(func(object, _ string) string { return object })
 	l := &layer.Layer{
 		Name: k.Name, MaxParts: k.MaxParts, Audit: k.audit,
 		Kinds: []layer.Kind{{Object: newObject[P](), Guard: k.Guard, Status: k.status}},
@@ -98,12 +95,17 @@ func (k *Kind[P]) Layer() *layer.Layer {
 	return l
 }
 
+func (k *Kind[P]) indexBy(key func(object, section string) string) *objects.Index[P] {
+	return objects.NewIndex(func(p P) (keys []string) {
+		for _, target := range k.Targets(p) {
+			keys = append(keys, key(target.Ref(p.GetNamespace()).String(), target.Section))
+		}
+		return keys
+	})
+}
+
 func (k *Kind[P]) build(r *objects.Reader, gw *layer.Gateway, maxBytes int64) []*layer.Output {
-	var policies []P
-	for _, namespace := range gw.Namespaces(r) {
-		policies = append(policies, objects.InNamespace[P](r, namespace)...)
-	}
-	outputs := objects.Each(r, policies, gw, func(r *objects.Reader, p P) *layer.Output { return k.attach(r, gw, p, nil) })
+	outputs := objects.Each(r, layer.Targeting(r, gw, k.byObject), gw, func(r *objects.Reader, p P) *layer.Output { return k.attach(r, gw, p, nil) })
 	return layer.Fit(outputs, maxBytes, func(at int) layer.Claim {
 		owner := outputs[at].Items[len(outputs[at].Items)-1].Fragment.Owner
 		p, found := objects.Get[P](r, owner.Namespace, owner.Name)

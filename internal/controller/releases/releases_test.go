@@ -219,6 +219,38 @@ func TestEachChangeWritesItsOwnLayer(t *testing.T) {
 	c.expectWrites("routes", "manifest")
 }
 
+func TestAChangeToOneGatewayWakesNoOther(t *testing.T) {
+	c := newCluster(t)
+	store, other := c.env.Store, types.NamespacedName{Namespace: "ns", Name: "other"}
+	gateway := store.Peek(&gatewayv1.Gateway{}, name).(*gatewayv1.Gateway).DeepCopy()
+	gateway.Name, gateway.UID = other.Name, "other"
+	store.Put(gateway)
+	var woken []string
+	for _, l := range append(slices.Clone(catalog.Layers), endpoints.Layer) {
+		run := layer.NewRun(l, other, store, c.env.Options, func() { woken = append(woken, l.Name) })
+		if built, err := run.Build(); err != nil || built.Gateway == nil {
+			t.Fatal(l.Name, " is not built: ", err)
+		}
+	}
+	c.settle()
+
+	store.Put(c.limit("new", 1))
+	c.addRoute("new")
+	c.expectWrites("routes", "ratelimit", "manifest", "endpoints")
+	store.Put(c.limit("new", 2))
+	store.Put(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "svc"}, Spec: corev1.ServiceSpec{ClusterIP: "10.0.0.1", Ports: []corev1.ServicePort{{Port: 80}}}})
+	c.expectWrites("ratelimit", "manifest", "endpoints")
+	if woken != nil {
+		t.Errorf("the other Gateway's layers %v were woken", woken)
+	}
+
+	moved := c.limit("new", 3)
+	moved.Spec.TargetRefs[0].Kind, moved.Spec.TargetRefs[0].Name = "Gateway", "other"
+	if store.Put(moved); !slices.Equal(woken, []string{"ratelimit"}) {
+		t.Errorf("a policy for the other Gateway woke %v", woken)
+	}
+}
+
 func TestAManifestSaysWhetherMoreIsToCome(t *testing.T) {
 	for change, meanwhile := range map[string]func(*cluster){
 		"another route":                func(c *cluster) { c.addRoute("b") },
