@@ -45,6 +45,7 @@ var phases = map[string]func(*bench){
 	"rotation":   (*bench).rotation,
 	"rolling":    (*bench).rollingUpdate,
 	"gateways":   (*bench).manyGateways,
+	"neighbour":  (*bench).neighbour,
 	"features":   (*bench).features,
 }
 

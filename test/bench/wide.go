@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -108,6 +110,44 @@ func (b *bench) rollingUpdate() {
 	b.putTime(name+": last write followed after", took, inTime)
 	b.put(name+": operator CPU ms per write", used[0]/float64(writes)*1e3)
 	b.putLoad(name, l)
+}
+
+// neighbour times new routes on a small Gateway: at rest, and while the first Gateway gets as many routes again.
+func (b *bench) neighbour() {
+	const name = "neighbour"
+	b.createGateway(name)
+	await("the neighbour's address", func() bool { return b.gatewayIP(name) != "" })
+	ip, made := b.gatewayIP(name), 0
+	accepted := func(route string) bool { return b.api.get(b.custom(httpRoutes) + "/" + route).accepted() }
+	measure := func(when string, done func() bool) {
+		var live, status []float64
+		for deadline := time.Now().Add(*waitCap); len(live) == 0 || !done() && time.Now().Before(deadline); time.Sleep(500 * time.Millisecond) {
+			made++
+			route := fmt.Sprint(name, made)
+			t := target{addr: ip + ":80", host: route + ".bench.test"}
+			b.createHTTPRoute(route, "Gateway", name, t, "s0")
+			start := time.Now()
+			took, _ := until(start, func() bool { return answers(t, backend(0)) })
+			live = append(live, took.Seconds()*1e3)
+			took, _ = until(start, func() bool { return accepted(route) })
+			status = append(status, took.Seconds()*1e3)
+		}
+		b.put(name+" "+when+": new route live, p50 ms", median(live))
+		b.put(name+" "+when+": its status, p50 ms", median(status))
+		b.put(name+" "+when+": its status, longest, ms", slices.Max(status))
+	}
+	settle(b.meters, *settleCap)
+	measure("at rest", func() bool { return made >= *changes })
+
+	var storm sync.WaitGroup
+	var written atomic.Bool
+	more := func(i int) string { return fmt.Sprint("more", i) }
+	storm.Go(func() {
+		parallel(0, b.n, func(i int) { b.createHTTPRoute(more(i), "Gateway", gatewayName, b.target(more(i)), "s0") })
+		written.Store(true)
+	})
+	measure("in a storm", func() bool { return written.Load() && accepted(more(b.n-1)) })
+	storm.Wait()
 }
 
 // gatewaysWithPods fit the one node. Further Gateways get all else, and count as answering once they have an address.
