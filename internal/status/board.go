@@ -22,6 +22,7 @@ type Board struct {
 	speakers map[speaker]*layer.Outputs
 	verdicts map[model.Ref][]posted
 	live     map[model.Ref]bool
+	outdated []model.Ref
 }
 
 type speaker struct {
@@ -42,10 +43,20 @@ func NewBoard(controller string, changed func(model.Ref)) *Board {
 	}
 }
 
+// unlock tells of the outdated objects afterwards, so that changed may ask the Board.
+func (b *Board) unlock() {
+	outdated := b.outdated
+	b.outdated = nil
+	b.mu.Unlock()
+	for _, object := range outdated {
+		b.changed(object)
+	}
+}
+
 // Set replaces what a speaker says under a Gateway or, with the zero Ref, under none.
 func (b *Board) Set(name string, gateway model.Ref, outputs []*layer.Output) {
 	b.mu.Lock()
-	defer b.mu.Unlock()
+	defer b.unlock()
 	b.set(speaker{name, gateway}, outputs)
 }
 
@@ -61,14 +72,14 @@ func (b *Board) set(by speaker, outputs []*layer.Output) {
 			if b.verdicts[verdict.Object] = left; len(left) == 0 {
 				delete(b.verdicts, verdict.Object)
 			}
-			b.changed(verdict.Object)
+			b.outdated = append(b.outdated, verdict.Object)
 		}
 	}
 	for _, output := range added {
 		for i := range output.Verdicts {
 			verdict := &output.Verdicts[i]
 			b.verdicts[verdict.Object] = append(b.verdicts[verdict.Object], posted{&by, verdict})
-			b.changed(verdict.Object)
+			b.outdated = append(b.outdated, verdict.Object)
 		}
 	}
 }
@@ -76,7 +87,7 @@ func (b *Board) set(by speaker, outputs []*layer.Output) {
 // Forget takes back all that was said under a Gateway.
 func (b *Board) Forget(gateway model.Ref) {
 	b.mu.Lock()
-	defer b.mu.Unlock()
+	defer b.unlock()
 	for by := range b.speakers {
 		if by.gateway == gateway {
 			b.set(by, nil)
@@ -96,16 +107,28 @@ func (b *Board) Heard(name string, gateway model.Ref) bool {
 // setLive says whether a Gateway's pods serve its release.
 func (b *Board) setLive(gateway model.Ref, live bool) {
 	b.mu.Lock()
-	defer b.mu.Unlock()
+	defer b.unlock()
 	if b.live[gateway] == live {
 		return
 	}
 	b.live[gateway] = live
 	for object, verdicts := range b.verdicts {
 		if slices.ContainsFunc(verdicts, func(p posted) bool { return p.by.gateway == gateway }) {
-			b.changed(object)
+			b.outdated = append(b.outdated, object)
 		}
 	}
+}
+
+// GatewayOf is one of the Gateways under which an object is spoken of, or else the zero Ref.
+func (b *Board) GatewayOf(object model.Ref) model.Ref {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, p := range b.verdicts[object] {
+		if p.by.gateway != (model.Ref{}) {
+			return p.by.gateway
+		}
+	}
+	return model.Ref{}
 }
 
 // Report returns all that is said about an object.

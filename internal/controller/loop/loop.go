@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/gatewright/gatewright/internal/layer"
@@ -45,9 +44,6 @@ func (e *Env) Announce(gateway types.NamespacedName, gone bool) {
 // the controller runs and the Store is whole: a reconciler that saw half the
 // cluster would take routes away.
 type Queue[R comparable] struct {
-	// Urgent requests go ahead of the others. It is optional, and needs the controller's priority queue.
-	Urgent func(R) bool
-
 	synced <-chan struct{}
 	mu     sync.Mutex
 	early  map[R]bool
@@ -69,20 +65,12 @@ func (q *Queue[R]) Changed(request R, gone bool) {
 	defer q.mu.Unlock()
 	switch {
 	case q.queue != nil:
-		q.add(request)
+		q.queue.Add(request)
 	case gone:
 		delete(q.early, request)
 	default:
 		q.early[request] = true
 	}
-}
-
-func (q *Queue[R]) add(request R) {
-	if q.Urgent != nil && q.Urgent(request) {
-		q.queue.(priorityqueue.PriorityQueue[R]).AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, request)
-		return
-	}
-	q.queue.Add(request)
 }
 
 // Source is for the controller to watch.
@@ -97,7 +85,7 @@ func (q *Queue[R]) Source() source.TypedSource[R] {
 		defer q.mu.Unlock()
 		q.queue = queue
 		for request := range q.early {
-			q.add(request)
+			queue.Add(request)
 		}
 		q.early = nil
 		return nil

@@ -6,12 +6,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 )
 
-func TestEarlyRequestsAreKeptUnlessGoneAndUrgentOnesGoFirst(t *testing.T) {
+func TestEarlyRequestsAreKeptUnlessGone(t *testing.T) {
 	env := &Env{Synced: make(chan struct{})}
 	close(env.Synced)
 	q, work := NewQueue[string](env), priorityqueue.New[string]("")
 	defer work.ShutDown()
-	q.Urgent = func(request string) bool { return request == "gateway" }
 	q.Add("route")
 	q.Add("passing")
 	q.Changed("passing", true)
@@ -22,7 +21,7 @@ func TestEarlyRequestsAreKeptUnlessGoneAndUrgentOnesGoFirst(t *testing.T) {
 	if work.Len() != 2 {
 		t.Fatalf("%d requests are queued", work.Len())
 	}
-	if first, _ := work.Get(); first != "gateway" {
+	if first, _ := work.Get(); first != "route" {
 		t.Errorf("the first request is %s", first)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,10 +41,14 @@ type Reconciler struct {
 
 // Setup registers the controller.
 func Setup(mgr ctrl.Manager, env *loop.Env, api client.Client, kinds []layer.Kind, queue *loop.Queue[model.Ref]) error {
-	// Clients wait for a Gateway's address, which must not queue behind its thousands of routes.
-	queue.Urgent = func(ref model.Ref) bool { return ref.Kind == "Gateway" }
+	options := controller.TypedOptions[model.Ref]{
+		MaxConcurrentReconciles: 12,
+		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[model.Ref]) workqueue.TypedRateLimitingInterface[model.Ref] {
+			return newQueue(name, env.Board, limiter)
+		},
+	}
 	return builder.TypedControllerManagedBy[model.Ref](mgr).Named("status").WatchesRawSource(queue.Source()).
-		WithOptions(controller.TypedOptions[model.Ref]{MaxConcurrentReconciles: 12, UsePriorityQueue: new(true)}).Complete(newReconciler(env, api, kinds))
+		WithOptions(options).Complete(newReconciler(env, api, kinds))
 }
 
 func newReconciler(env *loop.Env, api client.Client, kinds []layer.Kind) *Reconciler {
