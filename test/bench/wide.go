@@ -115,16 +115,21 @@ func (b *bench) rollingUpdate() {
 // neighbour times new routes on a small Gateway: at rest, and while the first Gateway gets as many routes again.
 func (b *bench) neighbour() {
 	const name = "neighbour"
+	first, made := target{host: name + ".bench.test"}, 0
+	b.createHTTPRoute(name, "Gateway", name, first, "s0")
 	b.createGateway(name)
-	await("the neighbour's address", func() bool { return b.gatewayIP(name) != "" })
-	ip, made := b.gatewayIP(name), 0
+	await("the neighbour", func() bool {
+		ip := b.gatewayIP(name)
+		first.addr = ip + ":80"
+		return ip != "" && answers(first, backend(0))
+	})
 	accepted := func(route string) bool { return b.api.get(b.custom(httpRoutes) + "/" + route).accepted() }
 	measure := func(when string, done func() bool) {
 		var live, status []float64
 		for deadline := time.Now().Add(*waitCap); len(live) == 0 || !done() && time.Now().Before(deadline); time.Sleep(500 * time.Millisecond) {
 			made++
 			route := fmt.Sprint(name, made)
-			t := target{addr: ip + ":80", host: route + ".bench.test"}
+			t := target{addr: first.addr, host: route + ".bench.test"}
 			b.createHTTPRoute(route, "Gateway", name, t, "s0")
 			start := time.Now()
 			took, _ := until(start, func() bool { return answers(t, backend(0)) })
