@@ -28,9 +28,10 @@ type releases struct {
 	outdated knownLines
 }
 
-// In a storm of changes a pod spends a ninth of its time on reloads, so the last change seldom finds one under way.
+// In a storm of changes a pod spends a fifth of its time on reloads, so the last change seldom finds one under way.
+// A longer pause would leave more routes, and their status, to the storm's end.
 const (
-	stormPause    = 8
+	stormPause    = 4
 	minStormPause = time.Second
 	maxStormPause = 10 * time.Second
 )

@@ -23,7 +23,7 @@ func TestAStormIsWaitedOut(t *testing.T) {
 	}{
 		"a lone change":          {releases{applied: "any", took: time.Second}, 0, 0, 0},
 		"a storm that ends":      {releases{applied: "any", took: time.Second}, 9, 9, 9 * gap},
-		"a storm that does not":  {releases{applied: "any", took: time.Second}, 1000, 114, 8 * time.Second},
+		"a storm that does not":  {releases{applied: "any", took: time.Second}, 1000, 57, 4 * time.Second},
 		"a quick pod":            {releases{applied: "any"}, 1000, 14, minStormPause},
 		"a slow pod":             {releases{applied: "any", took: time.Minute}, 1000, 142, maxStormPause},
 		"a pod that is starting": {releases{}, 9, 0, 0},
