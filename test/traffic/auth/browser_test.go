@@ -80,6 +80,7 @@ func TestBrowserAcrossReplicas(t *testing.T) {
 		_ = browser.Wait() // it was killed
 	}()
 
+	var last string
 	for _, want := range []string{
 		`/first user="1234567890" logins=1 refreshes=0 logouts=0`,
 		`/expired user="1234567890" logins=1 refreshes=1 logouts=0`,
@@ -87,11 +88,16 @@ func TestBrowserAcrossReplicas(t *testing.T) {
 		`/public/bye user="" logins=1 refreshes=1 logouts=1`,
 		`/again user="1234567890" logins=2 refreshes=1 logouts=1`,
 	} {
-		select {
-		case visit := <-visits:
-			expectEqual(t, "visit", visit, want)
-		case <-ctx.Done():
-			t.Fatalf("the browser never got to %s", want)
+		// A browser may ask for a page again, as when the network changes. A further login or refresh still shows.
+		visit := last
+		for visit == last {
+			select {
+			case visit = <-visits:
+			case <-ctx.Done():
+				t.Fatalf("the browser never got to %s", want)
+			}
 		}
+		expectEqual(t, "visit", visit, want)
+		last = visit
 	}
 }
