@@ -1,7 +1,6 @@
 package nameserver
 
 import (
-	"context"
 	"net/netip"
 	"slices"
 	"time"
@@ -47,6 +46,8 @@ type question struct {
 	sent    *record
 	targets map[string]*target
 	owed    int
+	// streamed is set if any of their answers went over TCP.
+	streamed bool
 }
 
 // settled says whether NGINX has the peers that it should.
@@ -177,7 +178,7 @@ func (g *Generation) pump() {
 		if !q.held {
 			continue
 		}
-		q.held, q.sent, q.targets = false, q.wanted, q.wanted.targets()
+		q.held, q.sent, q.targets, q.streamed = false, q.wanted, q.wanted.targets(), false
 		q.owed = 2 * len(q.targets) // A and AAAA
 		g.underWay += q.owed
 		q.query.answerTargets(q.targets)
@@ -213,59 +214,10 @@ func (g *Generation) serve(asking query) {
 		if t := q.targets[asking.label]; t != nil {
 			addrs = t.addrs
 		}
+		q.streamed = q.streamed || asking.stream != nil
 		if asking.answerAddresses(addrs, 0) && q.owed > 0 {
 			q.owed, g.underWay = q.owed-1, max(0, g.underWay-1)
 			g.pump()
 		}
 	}
-}
-
-// Await returns when NGINX has every change made between a mark and now.
-func (g *Generation) Await(ctx context.Context, mark int64) error {
-	due := map[*question]int64{}
-	g.server.mu.Lock()
-	for _, q := range g.questions {
-		if !q.settled() && q.wanted.version > mark {
-			due[q] = q.wanted.version
-		}
-	}
-	g.server.mu.Unlock()
-
-	for pause := 200 * time.Microsecond; len(due) > 0; pause = min(pause+pause/4, 10*time.Millisecond) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-		// NGINX's next query would confirm an answer, but only a second later. Its sockets tell sooner.
-		if answers := g.delivered(due); len(answers) > 0 && len(answers) == len(due) && drained(g.ports) {
-			g.server.mu.Lock()
-			for q, answer := range answers {
-				if q.sent == answer {
-					q.confirm()
-				}
-			}
-			g.server.mu.Unlock()
-			return nil
-		}
-	}
-	return nil
-}
-
-// delivered drops from due what is confirmed, and lists what is wholly sent.
-func (g *Generation) delivered(due map[*question]int64) map[*question]*record {
-	g.server.mu.Lock()
-	defer g.server.mu.Unlock()
-	answers := map[*question]*record{}
-	for q, version := range due {
-		switch {
-		case q.taken >= version || q.settled():
-			delete(due, q)
-		case q.sent == nil || q.sent.version < version || q.owed > 0:
-			return nil
-		default:
-			answers[q] = q.sent
-		}
-	}
-	return answers
 }

@@ -6,10 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
-	"slices"
-	"strconv"
-	"strings"
 )
 
 // port is one loopback port. NGINX turns to TCP for an answer that is too long for UDP.
@@ -72,23 +68,4 @@ func (p *port) serveTCP(g *Generation) {
 			}
 		}()
 	}
-}
-
-// drained says whether NGINX has read all that was sent from these ports, and lost none.
-func drained(ports []*port) bool {
-	const remote, queues, drops = 2, 4, 12
-	table, err := os.ReadFile("/proc/self/net/udp")
-	for line := range strings.Lines(string(table)) {
-		fields := strings.Fields(line)
-		if len(fields) <= drops {
-			continue
-		}
-		_, hex, _ := strings.Cut(fields[remote], ":")
-		number, _ := strconv.ParseUint(hex, 16, 16)
-		ours := slices.ContainsFunc(ports, func(p *port) bool { return p.number == int(number) })
-		if ours && (!strings.HasSuffix(fields[queues], ":00000000") || fields[drops] != "0") {
-			return false
-		}
-	}
-	return err == nil
 }

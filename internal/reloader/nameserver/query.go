@@ -13,8 +13,12 @@ import (
 	"github.com/gatewright/gatewright/internal/nginx"
 )
 
-// maxDatagram is what NGINX reads, whatever DNS says.
-const maxDatagram = 4096
+const (
+	// maxDatagram is what NGINX reads, whatever DNS says.
+	maxDatagram = 4096
+	// fenceName is one that NGINX never asks for.
+	fenceName = "fence." + nginx.PeerDomain
+)
 
 // query is a question, and the way back. "_service._tcp.ID.domain" asks for an
 // upstream's targets, and "label.ID" for a target's addresses.
@@ -74,6 +78,12 @@ func (q query) reply(code dns.RCode, ttl uint32, bodies ...dns.ResourceBody) boo
 
 func (q query) refuse() { q.reply(dns.RCodeRefused, 0) }
 
+// fence sends the asker an answer that it reads and drops.
+func (q query) fence() {
+	q.kind, q.name = dns.TypeA, fenceName+"."
+	q.reply(dns.RCodeSuccess, 0)
+}
+
 func (q query) answerTargets(targets map[string]*target) {
 	var bodies []dns.ResourceBody
 	for label, t := range targets {
@@ -105,7 +115,7 @@ func (q query) answerOutside(lookUp func(context.Context, string) ([]netip.Addr,
 	}
 }
 
-// Noise says whether a message in NGINX's error log only tells of a retired generation's refused query.
+// Noise says whether a message in NGINX's error log only tells of a fence, or of a retired generation's refused query.
 func Noise(message string) bool {
-	return strings.Contains(message, "."+nginx.PeerDomain+" could not be resolved (5:")
+	return strings.HasSuffix(message, "unexpected DNS response for "+fenceName) || strings.Contains(message, "."+nginx.PeerDomain+" could not be resolved (5:")
 }

@@ -50,6 +50,9 @@ func TestEndpointsChangeWithoutReload(t *testing.T) {
 			t.Errorf("requests went to %v, want %v", got, want)
 		}
 	}
+	if log := p.log.String(); strings.Contains(log, "DNS") {
+		t.Errorf("the log tells of the reloader's own answers:\n%s", log)
+	}
 }
 
 func TestNewHostNeedsOneReload(t *testing.T) {
@@ -92,16 +95,8 @@ func TestFiveThousandEndpoints(t *testing.T) {
 	defer p.keepWorkers()()
 	p.endpoints("a", backends(1, 5001)...)
 	p.settle()
-	// More than one round: NGINX may have read its last answer and not yet added those peers, and then some get two turns.
-	got := p.spread("a", 6000)
-	for _, endpoint := range backends(1, 5001) {
-		if got[endpoint.String()] == 0 {
-			t.Fatalf("%s got no request; there were %d different answers", endpoint, len(got))
-		}
-		delete(got, endpoint.String())
-	}
-	if len(got) > 0 {
-		t.Errorf("there were other answers: %v", got)
+	if got := p.spread("a", 5000); len(got) != 5000 || got[backend(0).String()] > 0 {
+		t.Errorf("5,000 requests had %d different answers", len(got))
 	}
 }
 
