@@ -90,7 +90,7 @@ bench: ## Measure on the cluster, with default settings. See ARGS=-help.
 	@hack/deploy
 	hack/apt-install wrk nghttp2-client
 	hack/build bin ./test/bench
-	hack/cluster exec bin/bench $(ARGS)
+	hack/cluster exec bin/bench -valkey $$(hack/tool --path valkey-server) $(ARGS)
 
 dist: ## Build the files of a release in dist/. VERSION defaults to the chart's.
 	hack/dist

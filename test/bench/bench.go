@@ -62,7 +62,7 @@ func (b *bench) createCustom(resource, kind, name, spec string, args ...any) {
 }
 
 // services leaves room for the routes that the phases add.
-func (b *bench) services() int { return b.n + 2**changes + *churn + 1 }
+func (b *bench) services() int { return b.n + 4**changes + *churn + 1 }
 
 func (b *bench) route(i int) target { return b.target(fmt.Sprint("r", i)) }
 
@@ -131,6 +131,13 @@ func (b *bench) gatewayIP(name string) string {
 	return ""
 }
 
+// locate points a target at a Gateway, and says whether that has an address.
+func (b *bench) locate(gateway string, t *target) bool {
+	ip := b.gatewayIP(gateway)
+	t.addr = ip + ":80"
+	return ip != ""
+}
+
 func (b *bench) startGateway(name string) bool {
 	b.createGateway(gatewayName)
 	took, inTime := until(time.Now(), func() bool {
@@ -148,19 +155,11 @@ func (b *bench) startGateway(name string) bool {
 func (b *bench) bulk() bool {
 	settle(b.meters, *settleCap)
 	stop, start := stopwatch(b.meters), time.Now()
-	ctx, cancel := context.WithTimeout(context.Background(), *waitCap)
-	defer cancel()
 	var wg sync.WaitGroup
 	var accepted time.Duration
 	var allAccepted bool
 	wg.Go(func() {
-		seen := map[string]bool{}
-		allAccepted = b.api.watch(ctx, b.custom(b.shape.resource), func(o object) bool {
-			if o.accepted() {
-				seen[o.Metadata.Name] = true
-			}
-			return len(seen) == b.n
-		})
+		allAccepted = b.awaitAccepted("r", b.n)
 		accepted = time.Since(start)
 	})
 	var moving sync.WaitGroup
@@ -199,14 +198,24 @@ func (b *bench) bulk() bool {
 	return inTime
 }
 
+// awaitAccepted says whether, in time, so many routes whose names have the prefix got their status.
+func (b *bench) awaitAccepted(prefix string, count int) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), *waitCap)
+	defer cancel()
+	seen := map[string]bool{}
+	return b.api.watch(ctx, b.custom(b.shape.resource), func(o object) bool {
+		if o.accepted() && strings.HasPrefix(o.Metadata.Name, prefix) {
+			seen[o.Metadata.Name] = true
+		}
+		return len(seen) == count
+	})
+}
+
 func (b *bench) atRest() {
 	// The programs give memory back once they are idle. Counted as idle work, that would be taken off each change's.
 	time.Sleep(5 * time.Second)
-	stop := stopwatch(b.meters)
-	time.Sleep(*idleFor)
-	used, wall := stop()
-	for i, m := range b.meters {
-		m.idle = used[i] / wall
+	measureIdle(b.meters)
+	for _, m := range b.meters {
 		b.put("idle millicores, "+m.name, m.idle*1e3)
 		b.put("idle PSS MiB, "+m.name, m.pss())
 	}

@@ -4,12 +4,30 @@ import (
 	"crypto/tls"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 )
 
 // A change makes its writes and returns a test of whether NGINX has followed.
 type change func() (followed func() bool)
+
+// samples are the times of changes. Those that are late timed out.
+type samples struct {
+	ms   []float64
+	late int
+}
+
+func (s *samples) add(took time.Duration, inTime bool) {
+	s.ms = append(s.ms, took.Seconds()*1e3)
+	if !inTime {
+		s.late++
+	}
+}
+
+// time makes a change, and counts from the return of its write.
+func (s *samples) time(do change) {
+	followed := do()
+	s.add(until(time.Now(), followed))
+}
 
 func (b *bench) addRoute() func() bool {
 	i := b.routes
@@ -33,18 +51,15 @@ func (b *bench) setEndpoint(route int, ip string) func() bool {
 
 // moveDuringStorm times endpoint changes of route 0 until it is told to stop, and then puts the endpoint back.
 func (b *bench) moveDuringStorm(stop <-chan struct{}) {
-	var ms []float64
+	var times samples
 	for {
 		select {
 		case <-time.After(1500 * time.Millisecond): // NGINX asks again a second after each answer
-			followed := b.setEndpoint(0, b.unusedBackend())
-			took, _ := until(time.Now(), followed)
-			ms = append(ms, took.Seconds()*1e3)
+			times.time(func() func() bool { return b.setEndpoint(0, b.unusedBackend()) })
 		case <-stop:
-			if len(ms) > 0 {
+			if len(times.ms) > 0 {
 				await("the first endpoint", b.setEndpoint(0, backend(0)))
-				b.put("bulk: endpoint change meanwhile, p50 ms", median(ms))
-				b.put("bulk: endpoint change meanwhile, longest, ms", slices.Max(ms))
+				b.putTimes("bulk: endpoint change meanwhile", times)
 			}
 			return
 		}
@@ -92,28 +107,19 @@ func (b *bench) rotation() {
 
 // isolated times changes one at a time, each from the return of its write, with quiet in between. It returns the median in ms.
 func (b *bench) isolated(name string, meters []*meter, do change) float64 {
-	var ms []float64
-	late := 0
+	var times samples
 	stop, start := stopwatch(meters), time.Now()
-	for len(ms) < *changes && time.Since(start) < *phaseCap {
-		followed := do()
-		took, inTime := until(time.Now(), followed)
-		if !inTime {
-			late++
-		}
-		ms = append(ms, took.Seconds()*1e3)
+	for len(times.ms) < *changes && time.Since(start) < *phaseCap {
+		times.time(do)
 		settle(meters, *settleCap)
 		time.Sleep(rand.N(500 * time.Millisecond)) // keeps out of step with any timer
 	}
 	used, wall := stop()
-	b.putSamples(name+", ms", ms)
-	b.put(name+": samples", float64(len(ms)))
-	record(figure{Routes: b.n, Name: name + ": p50 ms", Value: median(ms), TimedOut: 2*late > len(ms)})
-	record(figure{Routes: b.n, Name: name + ": p99 ms", Value: quantile(ms, 0.99), TimedOut: late > 0})
+	b.putTimes(name, times)
 	for i, m := range meters {
-		b.put(name+": CPU ms each, above idle, "+m.name, (used[i]-m.idle*wall)/float64(len(ms))*1e3)
+		b.put(name+": CPU ms each, above idle, "+m.name, (used[i]-m.idle*wall)/float64(len(times.ms))*1e3)
 	}
-	return median(ms)
+	return median(times.ms)
 }
 
 func (b *bench) churn() {

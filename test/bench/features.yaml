@@ -14,6 +14,16 @@ spec:
   listeners:
     - {name: http, port: 80, protocol: HTTP}
     - {name: https, port: 443, protocol: HTTPS, tls: {certificateRefs: [{name: features}]}}
+    - {name: mutual, port: 8443, protocol: HTTPS, tls: {certificateRefs: [{name: features}]}}
+  tls:
+    frontend:
+      default: {}
+      perPort: [{port: 8443, tls: {validation: {caCertificateRefs: [{group: "", kind: ConfigMap, name: clients}]}}}]
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: clients}
+data: {ca.crt: $CLIENT_CA}
 ---
 apiVersion: v1
 kind: Service
@@ -34,7 +44,7 @@ kind: HTTPRoute
 metadata: {name: tls}
 spec:
   parentRefs: [{name: features}]
-  hostnames: [tls.bench.test]
+  hostnames: [tls.bench.test, tls-own-client.bench.test, client-certificate.bench.test]
   rules:
     - backendRefs: [{name: origin, port: 80}]
 ---
@@ -114,6 +124,21 @@ spec:
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute
+metadata: {name: shared-rate-limit}
+spec:
+  parentRefs: [{name: features}]
+  hostnames: [shared-rate-limit.bench.test]
+  rules:
+    - backendRefs: [{name: origin, port: 80}]
+      filters: [{type: ExtensionRef, extensionRef: {group: k8s.nginx.org, kind: Policy, name: shared-rate-limit}}]
+---
+apiVersion: k8s.nginx.org/v1
+kind: Policy
+metadata: {name: shared-rate-limit}
+spec: {rateLimit: {key: "${binary_remote_addr}", zoneSize: 1m, rate: 1000000r/s, burst: 100000, noDelay: true}}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
 metadata: {name: access-control}
 spec:
   parentRefs: [{name: features}]
@@ -187,6 +212,28 @@ apiVersion: v1
 kind: Secret
 metadata: {name: jwt}
 stringData: {auth: '$JWKS'}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: oidc}
+spec:
+  parentRefs: [{name: features, sectionName: https}]
+  hostnames: [oidc.bench.test]
+  rules:
+    - backendRefs: [{name: origin, port: 80}]
+      filters: [{type: ExtensionRef, extensionRef: {group: gateway.nginx.org, kind: AuthenticationFilter, name: oidc}}]
+---
+apiVersion: gateway.nginx.org/v1alpha1
+kind: AuthenticationFilter
+metadata: {name: oidc}
+spec:
+  type: OIDC
+  oidc: {issuer: "$ISSUER", clientID: "$CLIENT_ID", clientSecretRef: {name: oidc}, caCertificateRefs: [{name: oidc}]}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: oidc}
+stringData: {client-secret: "$CLIENT_SECRET", ca.crt: $PROVIDER_CA}
 ---
 apiVersion: gateway.networking.k8s.io/v1
 kind: HTTPRoute

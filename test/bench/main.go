@@ -31,6 +31,7 @@ var (
 	idleFor      = flag.Duration("idle", 20*time.Second, "time over which idle CPU is measured")
 	roundFor     = flag.Duration("round", 5*time.Second, "length of each round of full load")
 	nginxImage   = flag.String("nginx-image", "docker.io/library/nginx:1.31", "image of the hand-written NGINX and of the throughput backend")
+	valkey       = flag.String("valkey", "valkey-server", "the program that counts the shared rate limit")
 	keep         = flag.Bool("keep", false, "leave the objects behind (a new cluster is quicker than deleting 15,000)")
 	jsonPath     = flag.String("json", "bench.json", "where the JSON goes; rewritten after each figure")
 )
@@ -46,6 +47,7 @@ var phases = map[string]func(*bench){
 	"rolling":    (*bench).rollingUpdate,
 	"gateways":   (*bench).manyGateways,
 	"neighbour":  (*bench).neighbour,
+	"backlog":    (*bench).backlog,
 	"features":   (*bench).features,
 }
 

@@ -92,6 +92,15 @@ func stopwatch(ms []*meter) func() ([]float64, float64) {
 	}
 }
 
+func measureIdle(ms []*meter) {
+	stop := stopwatch(ms)
+	time.Sleep(*idleFor)
+	used, wall := stop()
+	for i, m := range ms {
+		m.idle = used[i] / wall
+	}
+}
+
 // settle waits for a second in which the meters together use under 0.15 cores.
 func settle(ms []*meter, limit time.Duration) bool {
 	for end := time.Now().Add(limit); time.Now().Before(end); {

@@ -66,6 +66,16 @@ func (b *bench) putSamples(name string, samples []float64) {
 	report.Samples[fmt.Sprintf("%d routes: %s", b.n, name)] = samples
 }
 
+func (b *bench) putTimes(name string, s samples) {
+	b.putSamples(name+", ms", s.ms)
+	b.put(name+": samples", float64(len(s.ms)))
+	if len(s.ms) == 0 {
+		return
+	}
+	record(figure{Routes: b.n, Name: name + ": p50 ms", Value: median(s.ms), TimedOut: 2*s.late > len(s.ms)})
+	record(figure{Routes: b.n, Name: name + ": p99 ms", Value: quantile(s.ms, 0.99), TimedOut: s.late > 0})
+}
+
 func printTable(columns []int) {
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	defer w.Flush()

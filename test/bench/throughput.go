@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http"
 	"os/exec"
 	"regexp"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,8 +20,15 @@ type contender struct {
 	client func(*contender) outcome
 	meter  *meter
 
-	rps, cpu []float64
-	failed   float64
+	rps, cpu         []float64
+	requests, failed float64
+}
+
+func (c *contender) headerLine() string {
+	if c.header == "" {
+		return ""
+	}
+	return c.header + "\r\n"
 }
 
 type outcome struct{ requests, perSecond, failed float64 }
@@ -33,7 +43,7 @@ func (c *contender) round() {
 	}
 	c.cpu = append(c.cpu, (c.meter.cpu()-before)*1e6/o.requests)
 	c.rps = append(c.rps, o.perSecond)
-	c.failed += o.failed
+	c.requests, c.failed = c.requests+o.requests, c.failed+o.failed
 }
 
 // run starts a load generator, and returns a function that adds up the numbers that a pattern captures in its output.
@@ -71,6 +81,30 @@ func wrk(c *contender) outcome {
 func h2load(c *contender) outcome {
 	sum := c.run("h2load", c.target.host, fmt.Sprint("--clients=", connections), fmt.Sprint("--requests=", connections*990), "--connect-to="+c.target.addr)
 	return outcome{sum(`(\d+) done`), sum(`(\S+) req/s,`), sum(`(\d+) failed`)}
+}
+
+// ownClient can show a certificate, which the other two cannot. It takes more of the cores than wrk, so compare it with itself.
+func ownClient(c *contender) outcome {
+	var clients sync.WaitGroup
+	var requests, failed atomic.Int64
+	start := time.Now()
+	for range connections {
+		clients.Go(func() {
+			for time.Since(start) < *roundFor {
+				conn := must(dial(c.target, requestCap))
+				for open := true; open && time.Since(start) < *roundFor; requests.Add(1) {
+					response, _, err := conn.get(c.target, c.headerLine())
+					if err != nil || response.StatusCode != http.StatusOK {
+						failed.Add(1)
+					}
+					open = err == nil && !response.Close
+				}
+				conn.Close()
+			}
+		})
+	}
+	clients.Wait()
+	return outcome{float64(requests.Load()), float64(requests.Load()) / time.Since(start).Seconds(), float64(failed.Load())}
 }
 
 // compete gives each contender three rounds and reports medians.

@@ -19,6 +19,7 @@ const requestCap = 5 * time.Second
 type target struct {
 	addr, host, path string
 	tls              bool
+	certificate      *tls.Certificate
 }
 
 // conn is an HTTP/1.1 client that never retries, so that it hides nothing.
@@ -33,7 +34,11 @@ func dial(t target, limit time.Duration) (*conn, error) {
 		return nil, err
 	}
 	if t.tls {
-		c = tls.Client(c, &tls.Config{ServerName: t.host, InsecureSkipVerify: true}) // the certificates are the benchmark's own
+		config := &tls.Config{ServerName: t.host, InsecureSkipVerify: true} // the certificates are the benchmark's own
+		if t.certificate != nil {
+			config.Certificates = []tls.Certificate{*t.certificate}
+		}
+		c = tls.Client(c, config)
 	}
 	return &conn{c, bufio.NewReader(c)}, nil
 }

@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -112,49 +110,6 @@ func (b *bench) rollingUpdate() {
 	b.putLoad(name, l)
 }
 
-// neighbour times new routes on a small Gateway: at rest, and while the first Gateway gets as many routes again.
-func (b *bench) neighbour() {
-	const name = "neighbour"
-	first, made := target{host: name + ".bench.test"}, 0
-	b.createHTTPRoute(name, "Gateway", name, first, "s0")
-	b.createGateway(name)
-	await("the neighbour", func() bool {
-		ip := b.gatewayIP(name)
-		first.addr = ip + ":80"
-		return ip != "" && answers(first, backend(0))
-	})
-	accepted := func(route string) bool { return b.api.get(b.custom(httpRoutes) + "/" + route).accepted() }
-	measure := func(when string, done func() bool) {
-		var live, status []float64
-		for deadline := time.Now().Add(*waitCap); len(live) == 0 || !done() && time.Now().Before(deadline); time.Sleep(500 * time.Millisecond) {
-			made++
-			route := fmt.Sprint(name, made)
-			t := target{addr: first.addr, host: route + ".bench.test"}
-			b.createHTTPRoute(route, "Gateway", name, t, "s0")
-			start := time.Now()
-			took, _ := until(start, func() bool { return answers(t, backend(0)) })
-			live = append(live, took.Seconds()*1e3)
-			took, _ = until(start, func() bool { return accepted(route) })
-			status = append(status, took.Seconds()*1e3)
-		}
-		b.put(name+" "+when+": new route live, p50 ms", median(live))
-		b.put(name+" "+when+": its status, p50 ms", median(status))
-		b.put(name+" "+when+": its status, longest, ms", slices.Max(status))
-	}
-	settle(b.meters, *settleCap)
-	measure("at rest", func() bool { return made >= *changes })
-
-	var storm sync.WaitGroup
-	var written atomic.Bool
-	more := func(i int) string { return fmt.Sprint("more", i) }
-	storm.Go(func() {
-		parallel(0, b.n, func(i int) { b.createHTTPRoute(more(i), "Gateway", gatewayName, b.target(more(i)), "s0") })
-		written.Store(true)
-	})
-	measure("in a storm", func() bool { return written.Load() && accepted(more(b.n-1)) })
-	storm.Wait()
-}
-
 // gatewaysWithPods fit the one node. Further Gateways get all else, and count as answering once they have an address.
 const gatewaysWithPods = 100
 
@@ -173,8 +128,7 @@ func (b *bench) manyGateways() {
 	})
 	took, inTime := until(start, func() bool {
 		for ; next < *gatewayCount; next++ {
-			ip := b.gatewayIP(name(next))
-			if t.addr = ip + ":80"; ip == "" || next < gatewaysWithPods && !answers(t, backend(0)) {
+			if !b.locate(name(next), &t) || next < gatewaysWithPods && !answers(t, backend(0)) {
 				return false
 			}
 		}
@@ -184,10 +138,9 @@ func (b *bench) manyGateways() {
 	others := podMeter("other Gateways' pods", b.ns, fmt.Sprintf("%[1]s,%[1]s!=%s", gatewayLabel, gatewayName))
 	others.find(b.api)
 	settle(b.meters, *waitCap)
-	stop := stopwatch([]*meter{others})
-	time.Sleep(*idleFor)
-	used, wall := stop()
-	others.idle = used[0] / wall
+	// New pods are still giving memory back, which would pass for their idle work.
+	time.Sleep(30 * time.Second)
+	measureIdle([]*meter{others})
 	b.put("many Gateways: PSS MiB, operator", b.operator.pss())
 	b.isolated("many Gateways: new route on one", append(slices.Clone(b.meters), others), b.addRoute)
 }
