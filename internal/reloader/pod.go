@@ -64,6 +64,8 @@ type Pod struct {
 	live    atomic.Pointer[loaded]
 	serving atomic.Bool
 	leaving atomic.Bool
+	// expecting is set while a release is on its way.
+	expecting atomic.Bool
 	// connections is how many each worker should be able to hold.
 	connections atomic.Int64
 
@@ -197,7 +199,11 @@ func (p *Pod) due() bool {
 	case !p.retryAt.IsZero():
 		return !time.Now().Before(p.retryAt)
 	}
-	return p.quarantine.expired() || live != nil && (p.outdated(live) || live.connections < p.connections.Load())
+	outdated := p.outdated
+	if p.expecting.Load() {
+		outdated = p.obstructs
+	}
+	return p.quarantine.expired() || live != nil && (outdated(live) || live.connections < p.connections.Load())
 }
 
 // lost says whether the master has died since it was last asked.
@@ -257,6 +263,15 @@ func (p *Pod) Apply(ctx context.Context, r Release) release.Status {
 	p.wanted = &r
 	p.converge()
 	return p.status.current()
+}
+
+// Expect says that a release is on its way, until done is called. A reload that can wait is left to that release, and so cannot hold it up.
+func (p *Pod) Expect() (done func()) {
+	p.expecting.Store(true)
+	return func() {
+		p.expecting.Store(false)
+		p.reviewIn(0)
+	}
 }
 
 // Rest returns when another reload is welcome, which is at once unless retired workers are piling up.

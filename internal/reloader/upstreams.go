@@ -112,11 +112,13 @@ func grown(zones map[string]zone) map[string]int64 {
 	return sizes
 }
 
-// outdated says whether the configuration stands in the way of the current endpoints.
+// outdated says whether the configuration needs a reload though its release is the same.
 func (p *Pod) outdated(live *loaded) bool {
-	if len(live.static) > 0 && time.Since(live.since) >= staticTime {
-		return true
-	}
+	return len(live.static) > 0 && time.Since(live.since) >= staticTime || p.obstructs(live)
+}
+
+// obstructs says whether the configuration stands in the way of the current endpoints.
+func (p *Pod) obstructs(live *loaded) bool {
 	for id, static := range live.static {
 		serving := p.table.Serving(id)
 		for _, peer := range static {

@@ -18,6 +18,7 @@ import (
 // Pod is the part of reloader.Pod that is fed.
 type Pod interface {
 	Apply(context.Context, reloader.Release) release.Status
+	Expect() (done func())
 	Rest(context.Context)
 	SetEndpoints([]model.Endpoints)
 	WithdrawEndpoints([]model.Source)

@@ -132,6 +132,8 @@ func (w *world) WithdrawEndpoints(sources []model.Source) {
 	}
 }
 
+func (w *world) Expect() func() { return func() {} }
+
 func (w *world) Rest(context.Context) {}
 
 func (w *world) Stalled(err error) { w.with(func() { w.stalled = err }) }

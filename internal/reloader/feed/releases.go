@@ -54,22 +54,13 @@ func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 			if overtaken != nil && older(object, overtaken) {
 				continue
 			}
-			object, overtaken = r.lastOfStorm(ctx, object, manifests), nil
-			// The rest counts from the last reload, so the time of the storm is part of it.
-			r.pod.Rest(ctx)
-			select {
-			case object = <-manifests:
-			default:
-			}
+			overtaken, err = nil, r.applyLatest(ctx, object, manifests)
 		case <-retry:
 			r.pod.Rest(ctx)
 			// A part that does not match was most likely overwritten for a later manifest.
 			if object, err = get[configMap](ctx, r.api, "configmaps", string(r.name)); err == nil {
-				overtaken = object
+				overtaken, err = object, r.apply(ctx, object.Data[release.ManifestKey])
 			}
-		}
-		if err == nil {
-			err = r.apply(ctx, object.Data[release.ManifestKey])
 		}
 		if err == nil {
 			pause, retry, failing = 0, nil, time.Time{}
@@ -82,6 +73,19 @@ func (r *releases) run(ctx context.Context, manifests <-chan *configMap) {
 			r.report("release", err)
 		}
 	}
+}
+
+// applyLatest applies a manifest, or one that overtakes it before a reload is due.
+func (r *releases) applyLatest(ctx context.Context, object *configMap, manifests <-chan *configMap) error {
+	defer r.pod.Expect()()
+	object = r.lastOfStorm(ctx, object, manifests)
+	// The rest counts from the last reload, so the time of the storm is part of it.
+	r.pod.Rest(ctx)
+	select {
+	case object = <-manifests:
+	default:
+	}
+	return r.apply(ctx, object.Data[release.ManifestKey])
 }
 
 // lastOfStorm follows the manifests for as long as each says that more is to come, within a bound.

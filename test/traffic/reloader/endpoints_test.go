@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/miekg/dns"
 
@@ -68,6 +69,33 @@ func TestNewHostNeedsOneReload(t *testing.T) {
 	if strings.Contains(string(conf), backend(2).String()) {
 		t.Errorf("the configuration has a line that another reload must drop:\n%s", conf)
 	}
+}
+
+func TestStaticPeersWaitForAnExpectedRelease(t *testing.T) {
+	t.Parallel()
+	p := start(t)
+	written := func(peer netip.AddrPort) bool {
+		conf, err := os.ReadFile(p.options.RunDir + "/nginx.conf")
+		must(t, err)
+		return strings.Contains(string(conf), peer.String())
+	}
+	for i := range 3 {
+		p.endpoints(fmt.Sprint("s", i), backend(i))
+	}
+	p.apply(route("a", "s0"))
+	done := p.Expect()
+	p.apply(route("a", "s1"))
+	p.endpoints("s1", backend(50))
+	eventually(t, "a peer that leaves is dropped even so", func() bool { return !written(backend(1)) })
+
+	p.apply(route("a", "s2"))
+	time.Sleep(4 * time.Second)
+	if !written(backend(2)) {
+		t.Error("NGINX was reloaded to drop a static peer, with a release on its way")
+	}
+	done()
+	eventually(t, "the peer is dropped when no release comes", func() bool { return !written(backend(2)) })
+	p.await("a", backend(2))
 }
 
 func TestEditsUnderLoadFailNoRequest(t *testing.T) {
