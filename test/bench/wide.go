@@ -138,9 +138,12 @@ func (b *bench) manyGateways() {
 	others := podMeter("other Gateways' pods", b.ns, fmt.Sprintf("%[1]s,%[1]s!=%s", gatewayLabel, gatewayName))
 	others.find(b.api)
 	settle(b.meters, *waitCap)
-	// New pods are still giving memory back, which would pass for their idle work.
-	time.Sleep(30 * time.Second)
 	measureIdle([]*meter{others})
 	b.put("many Gateways: PSS MiB, operator", b.operator.pss())
-	b.isolated("many Gateways: new route on one", append(slices.Clone(b.meters), others), b.addRoute)
+	// So many pods' idle work varies by more than a change could add, so the two rates stand side by side.
+	stop := stopwatch([]*meter{others})
+	b.isolated("many Gateways: new route on one", b.meters, b.addRoute)
+	used, wall := stop()
+	b.put("many Gateways: millicores of the others' pods, at rest", others.idle*1e3)
+	b.put("many Gateways: millicores of the others' pods, during those changes", used[0]/wall*1e3)
 }
